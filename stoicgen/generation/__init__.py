@@ -1,0 +1,1 @@
+"""The search for sentences, and the ensemble's contest."""

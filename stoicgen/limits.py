@@ -1,0 +1,12 @@
+"""Sizes past which input is refused. Each is far above real use."""
+
+MEGABYTE = 1_000_000
+CORPUS_BYTES = 500 * MEGABYTE  # all files together, after unpacking
+ARCHIVE_FILES = 100_000
+ARCHIVE_DEPTH = 3
+PAGE_BYTES = 50 * MEGABYTE
+ALPHABET = 12_000  # rarer characters become the unknown symbol
+MEMBERS = 1_000
+MEMBER_PARAMETERS = 100_000_000
+VOICES = 1_000
+SENTENCE_CHARACTERS = 2_000

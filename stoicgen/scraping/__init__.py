@@ -1,0 +1,1 @@
+"""The catalogue of sources, polite HTTP, and one extractor a site."""

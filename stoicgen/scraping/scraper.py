@@ -1,0 +1,84 @@
+"""Fetching whole works into a corpus folder."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing, suppress
+from os import PathLike
+from pathlib import Path
+
+from stoicgen.atomic import write_atomically
+from stoicgen.errors import CorpusError, ScrapeError, UsageError
+from stoicgen.scraping.catalogue import DEFAULT, Source, find_sources
+from stoicgen.scraping.http import AbandonedError, Fetcher, Manners
+from stoicgen.text.decoding import decode
+from stoicgen.text.provenance import Provenance, read_record, write_record
+
+LEAST_PROSE = 100  # characters; less is an error page or a stub
+
+
+def scrape(
+    sources: Sequence[str] = DEFAULT,
+    out: str | PathLike[str] = "corpus",
+    *,
+    mirror: str | None = None,
+    overwrite: bool = False,
+    refresh: bool = False,
+    cache: Path | None = None,
+    manners: Manners = Manners(),
+    on_page: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Path]:
+    """Write one text file a work, and return their paths. Nothing is written unless every page arrives."""
+    folder = Path(out)
+    names = [sources] if isinstance(sources, str) else sources
+    works = {folder / f"{source.name}.txt": source for name in names for source in find_sources(name)}
+    record = read_record(folder)
+    with closing(Fetcher(mirror, cache, manners, refresh)) as fetcher:
+        pages = _fetch_all(list(works.values()), fetcher, manners.at_once, on_page)
+    texts = {path: "\n".join(pages[page] for page in source.pages).encode() for path, source in works.items()}
+    for path, source in works.items():
+        if path.exists() and not overwrite:
+            scraped = record.get(path.name)
+            untouched = scraped and scraped.address == source.home and scraped.sha256 == _sha256(path.read_bytes())
+            if not untouched and path.read_bytes() != texts[path]:
+                raise UsageError(f"{path} was edited, or is another text; move it, or pass --overwrite to replace it")
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, source in works.items():
+        write_atomically(path, texts[path])
+        record[path.name] = Provenance(
+            source.title, source.home, source.translator, source.licence, source.voice, _sha256(texts[path])
+        )
+        write_record(folder, record)
+    return list(works)
+
+
+def _fetch_all(
+    sources: list[Source], fetcher: Fetcher, at_once: int, on_page: Callable[[int, int], None]
+) -> dict[str, str]:
+    prose = {}
+    with ThreadPoolExecutor(at_once) as pool:
+        jobs = {pool.submit(_prose, page, source, fetcher): page for source in sources for page in source.pages}
+        try:
+            for job in as_completed(jobs):
+                with suppress(AbandonedError):
+                    prose[jobs[job]] = job.result()
+                    on_page(len(prose), len(jobs))
+        finally:
+            fetcher.stop()
+    return prose
+
+
+def _prose(address: str, source: Source, fetcher: Fetcher) -> str:
+    page = fetcher.fetch(address)
+    try:
+        prose = source.extract(decode(page, address))
+    except CorpusError:
+        prose = ""
+    if len(prose) < LEAST_PROSE:
+        fetcher.forget(address)  # or a passing fault at the site would stay in the cache for good
+        raise ScrapeError(f"{address}: found no prose on this page; it may be down, or have changed its layout")
+    return prose
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

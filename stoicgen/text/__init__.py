@@ -1,0 +1,1 @@
+"""Files to clean text; its alphabet, words and sentences."""

@@ -1,0 +1,1 @@
+"""Grids, the trainer and its workers. Only workers import TensorFlow."""
