@@ -1,1 +1,51 @@
+"""Character-level text generation by ensembles of GRUs and LSTMs."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from stoicgen.errors import StoicgenError, UsageError
+    from stoicgen.generation.ensemble import Ensemble
+    from stoicgen.generation.settings import Settings
+    from stoicgen.scoring.grammar import Grammar
+    from stoicgen.scoring.inputs import Context, Sentence
+    from stoicgen.scraping.scraper import scrape
+    from stoicgen.text.corpus import Corpus
+    from stoicgen.training.grid import Grid
+    from stoicgen.training.trainer import Trainer, Watcher
+
+# Loaded on first use, so that `--help` stays instant.
+_MODULES = {
+    "Context": "scoring.inputs",
+    "Corpus": "text.corpus",
+    "Ensemble": "generation.ensemble",
+    "Grammar": "scoring.grammar",
+    "Grid": "training.grid",
+    "Sentence": "scoring.inputs",
+    "Settings": "generation.settings",
+    "StoicgenError": "errors",
+    "Trainer": "training.trainer",
+    "UsageError": "errors",
+    "Watcher": "training.trainer",
+    "scrape": "scraping.scraper",
+}
+__all__ = [
+    "Context",
+    "Corpus",
+    "Ensemble",
+    "Grammar",
+    "Grid",
+    "Sentence",
+    "Settings",
+    "StoicgenError",
+    "Trainer",
+    "UsageError",
+    "Watcher",
+    "scrape",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'stoicgen' has no attribute {name!r}")
+    return getattr(import_module(f"stoicgen.{_MODULES[name]}"), name)

@@ -59,9 +59,10 @@ def split_sentences(text: str, abbreviations: Container[str] = ()) -> Iterator[s
     """The sentences of prose. As in generated text, a quotation stays whole."""
     for paragraph in text.split("\n"):
         start = 0
+        has_capitals = not paragraph.islower()
         for found in _BREAK.finditer(paragraph):
             sentence = paragraph[start : found.end()]
-            if (found[1] or found[2]).islower() or not ends_sentence(sentence, abbreviations):
+            if (has_capitals and (found[1] or found[2]).islower()) or not ends_sentence(sentence, abbreviations):
                 continue
             if len(sentence) > 1000 or not unbalanced(sentence)[0]:
                 yield sentence.strip()

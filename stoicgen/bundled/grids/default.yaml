@@ -1,0 +1,3 @@
+minutes: 5
+members:
+  - {name: lstm}

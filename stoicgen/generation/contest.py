@@ -1,0 +1,89 @@
+"""The contest for running text: contestants propose, the jury scores, and the winner seeds the next round."""
+
+from collections.abc import Iterator
+
+from stoicgen.generation.judging import best_first, judge
+from stoicgen.generation.proposals import Proposal, Stage
+from stoicgen.generation.results import Candidate
+from stoicgen.generation.sampling import sample
+from stoicgen.generation.search import Search
+from stoicgen.generation.seeds import Start, gap_after
+from stoicgen.inference.panel import State
+from stoicgen.store.manifest import CONSENSUS
+from stoicgen.text.alphabet import BOUNDARY
+from stoicgen.text.kinds import UNITS
+
+WIDTHS = {"quick": 10, "normal": 24, "best": 96}  # drafts in the search's beam
+SEARCH_TRIES = 4
+SAMPLING_TRIES = 20
+PARAGRAPH = (5, 9)  # the fewest and most sentences in one
+
+
+def running_text(stage: Stage, start: Start, seed: str) -> Iterator[tuple[str, list[Candidate]]]:
+    """Each round's separator, and its candidates with the best first."""
+    said, separator, in_paragraph = start.before, "", 0
+    while True:
+        stage.context.remember(said)
+        stage.wishes.note_said(said)
+        entries = best_first(judge(stage, _propose(stage, start), start, seed))
+        yield separator, [candidate for candidate, _ in entries]
+        winner = entries[0][1]
+        said = start.opening + winner.added
+        state, _ = stage.panel.read(winner.state.row(winner.row), winner.unread)
+        in_paragraph += 1
+        separator, state = _separate(stage, state, said, in_paragraph)
+        if separator == "\n\n":
+            in_paragraph = 0
+        start, seed = Start(state, said, "", start.opening_probabilities[:0]), ""
+
+
+def _separate(stage: Stage, state: State, said: str, in_paragraph: int) -> tuple[str, State]:
+    """What comes before the next sentence or line, and the state that has read it."""
+    if stage.context.kind == "prose":
+        separator = "\n\n" if in_paragraph >= stage.random.integers(*PARAGRAPH, endpoint=True) else gap_after(said)
+        return separator, stage.panel.read(state, separator)[0]
+    state, _ = stage.panel.read(state, "\n")
+    if stage.random.random() < stage.contestants[CONSENSUS] @ state.probabilities[0, :, BOUNDARY]:
+        return "\n\n", stage.panel.read(state, "\n")[0]
+    return "\n", state
+
+
+def _propose(stage: Stage, start: Start) -> list[Proposal]:
+    if stage.settings.effort != "sample":
+        if proposals := _search(stage, start):
+            return proposals
+        if stage.wishes.are_given:
+            raise stage.wishes.unmet(UNITS[stage.context.kind])
+    # Plain samples: the effort asked for, or the last resort of members too poor for the search to finish.
+    for attempt in range(SAMPLING_TRIES):
+        drawn = sample(stage, start.state, start.opening, stage.panel.names * (8 if attempt else 1))
+        if fit := {each.contestant: each for each in drawn if stage.wishes.allow(start.opening + each.added)}:
+            return list(fit.values())
+    if stage.wishes.are_given or stage.settings.avoid:
+        raise stage.wishes.unmet(UNITS[stage.context.kind])
+    return drawn[: len(stage.panel.names)]  # the members have only one thing to say
+
+
+def _search(stage: Stage, start: Start) -> list[Proposal]:
+    """Search again, wider and asking less, until there is a contest."""
+    settings = stage.settings
+    proposals: list[Proposal] = []
+    for attempt in range(SEARCH_TRIES):
+        least_words = _least_words(stage) if attempt < 2 else settings.min_words or 1
+        may_cut = attempt > 0 and not (settings.max_words or settings.max_chars)
+        search = Search(stage, WIDTHS[settings.effort] * (1 + attempt), least_words)
+        proposals = max(proposals, search.run(start.state, start.opening, start.before, may_cut), key=len)
+        if len(proposals) > 1:
+            break
+    return proposals
+
+
+def _least_words(stage: Stage) -> int:
+    """Drawn anew each round from the corpus's own lengths, so that sentences vary as its do."""
+    settings, habits = stage.settings, stage.context.corpus.habits
+    if stage.context.kind != "prose":
+        return settings.min_words or 1
+    characters_per_word = 6.5 if habits.has_words else 1.3
+    allowed = min(settings.max_words or 40, settings.longest / characters_per_word)
+    most = min(habits.usual_words, 0.65 * allowed)  # which leaves room to find an end
+    return max(settings.min_words or 1, round(stage.random.uniform(min(habits.short_words, 0.6 * most), most)))

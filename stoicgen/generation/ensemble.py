@@ -1,0 +1,149 @@
+"""An ensemble of trained members: it writes, scores and measures text."""
+
+import secrets
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from stoicgen import limits
+from stoicgen.errors import ModelsError, UsageError
+from stoicgen.generation.contest import running_text
+from stoicgen.generation.items import items
+from stoicgen.generation.proposals import Stage
+from stoicgen.generation.results import Evaluation, Generation, Round
+from stoicgen.generation.seeds import lead_in, read_seed
+from stoicgen.generation.settings import Settings
+from stoicgen.generation.spelling import Speller
+from stoicgen.generation.wishes import Wishes
+from stoicgen.inference.panel import Member, Panel
+from stoicgen.inference.reading import read_apart, read_running_text
+from stoicgen.scoring.inputs import Context, Scorer, Sentence
+from stoicgen.scoring.jury import Jury, Score
+from stoicgen.store.folder import Folder
+from stoicgen.store.manifest import CONSENSUS, Manifest, MemberRecord
+from stoicgen.store.runs import BUNDLED, open_models
+from stoicgen.text.alphabet import UNKNOWN, Alphabet
+from stoicgen.text.cleaning import normalise
+from stoicgen.text.lanes import line_spans
+
+UNKNOWN_BITS = 20  # to say which character it was
+MOST_MEMBERS = 16  # of a big grid, only those with the most weight in the mixture write by default
+
+
+class Ensemble:
+    def __init__(self, folder: Folder, members: Sequence[str] | None, jury: Jury) -> None:
+        self.path: Path = folder.path
+        self.manifest: Manifest = folder.manifest
+        self.jury = jury
+        self._corpus = folder.read_survey()
+        records = _choose(folder, members)
+        alphabet = Alphabet(self.manifest.alphabet)
+        self._panel = Panel([Member(each.name, each.spec, folder.read_weights(each)) for each in records], alphabet)
+        weights = np.array([each.mixture_weight + 1e-9 for each in records], np.float32)
+        self._mixture = weights / weights.sum()
+        lexicon = self._corpus.lexicon if self._corpus.habits.has_words else None
+        self._speller = cache(lambda invent: Speller(alphabet, None if invent else lexicon))
+
+    @classmethod
+    def load(
+        cls,
+        path: str | PathLike[str] = BUNDLED,
+        *,
+        members: Sequence[str] | None = None,
+        scorers: Mapping[str, Scorer] | None = None,
+        weights: Mapping[str, float] | None = None,
+    ) -> Self:
+        """Load a models folder. `scorers` adds to the built-in ones, and `weights` changes any one's say."""
+        return cls(open_models(path), members, Jury(scorers or {}, weights or {}))
+
+    @property
+    def members(self) -> list[str]:
+        return list(self._panel.names)
+
+    def generate(
+        self, seed: str = "", sentences: int = 5, *, random_seed: int | None = None, settings: Settings = Settings()
+    ) -> Generation:
+        """Write so many sentences, lines or items, beginning with the seed."""
+        if sentences < 1:
+            raise UsageError(f"sentences is {sentences}; expected 1 or more")
+        return Generation(list(islice(self.rounds(seed, random_seed=random_seed, settings=settings), sentences)))
+
+    def rounds(
+        self, seed: str = "", *, random_seed: int | None = None, settings: Settings = Settings()
+    ) -> Iterator[Round]:
+        """Rounds without end, each as soon as it is decided."""
+        number = secrets.randbelow(2**32) if random_seed is None else random_seed
+        if number < 0:
+            raise UsageError(f"the random seed is {number}; expected 0 or more")
+        context, panel = self._context(), self._panel
+        stage = Stage(
+            panel,
+            self._speller(settings.invent),
+            dict(zip(panel.names, np.eye(len(panel.names), dtype=np.float32), strict=True)) | {CONSENSUS: self._mixture},
+            self.jury,
+            context,
+            settings,
+            Wishes(settings, context, panel.alphabet),
+            np.random.default_rng(number),
+        )
+        start, gap, voice = read_seed(stage, self.manifest, seed)
+        stage.wishes.check_opening(start.opening)
+        contest = items if context.kind == "items" else running_text
+        return (Round(found, separator, voice, number) for separator, found in contest(stage, start, seed + gap))
+
+    def score(self, sentences: Iterable[str]) -> list[Score]:
+        """Score each sentence, line or item on its own."""
+        typed = [sentences] if isinstance(sentences, str) else list(sentences)
+        texts = [normalise(text).replace("\n", " ").strip() for text in typed]
+        for number, text in enumerate(texts, 1):
+            if len(text) > limits.SENTENCE_CHARACTERS:
+                limit = limits.SENTENCE_CHARACTERS
+                raise UsageError(f"line {number} is over {limit:,} characters long; give one sentence a line")
+        if not texts:
+            return []
+        context, alphabet = self._context(), self._panel.alphabet
+        lead = len(lead_in(context))
+        symbols = alphabet.encode(alphabet.adapt("".join(f"{lead_in(context)}{text}\n" for text in texts)))
+        lengths = np.array([len(text) for text in texts])
+        starts = np.cumsum(lengths + lead + 1) - lengths - 1
+        # A line or an item is also charged for ending where it does.
+        ends = starts + np.maximum(1, lengths + (context.kind != "prose"))
+        found = read_apart(self._panel, symbols, starts, ends, warm_up=lead)
+        read = [Sentence(text, -np.log2(seen @ self._mixture)) for text, seen in zip(texts, found, strict=True)]
+        return self.jury.score(read, context)
+
+    def evaluate(self, text: str) -> Evaluation:
+        """Bits a character, charging every one. Items are each read from a blank state, with their ends."""
+        if not text:
+            raise UsageError("there is no text to evaluate")
+        panel = self._panel
+        if self.manifest.kind == "items":
+            symbols = panel.alphabet.encode(text.removesuffix("\n") + "\n")
+            pieces: Iterable[np.ndarray] = [np.concatenate(read_apart(panel, symbols, *line_spans(symbols), 0))]
+        else:
+            symbols = panel.alphabet.encode(text)
+            pieces = read_running_text(panel, symbols)
+        bits = np.full(len(panel.names) + 1, float(UNKNOWN_BITS * np.count_nonzero(symbols == UNKNOWN)))
+        for seen in pieces:
+            bits -= np.log2(np.column_stack([seen @ self._mixture, seen])).sum(axis=0, dtype=np.float64)
+        together, *apart = (bits / len(symbols)).tolist()
+        return Evaluation(len(symbols), together, dict(zip(panel.names, apart, strict=True)))
+
+    def _context(self) -> Context:
+        return Context(self.manifest.kind, self._corpus, max(0.05, self.manifest.bits_per_char or 2))
+
+
+def _choose(folder: Folder, names: Sequence[str] | None) -> list[MemberRecord]:
+    usable = {member.name: member for member in folder.manifest.usable_members}
+    if not usable:
+        raise ModelsError(f"{folder.path} has no trained member yet; let its training go on, or run it again")
+    for name in names or ():
+        if name not in usable:
+            raise UsageError(f'there is no trained member "{name}"; expected some of {", ".join(usable)}')
+    heaviest = sorted(usable, key=lambda name: -usable[name].mixture_weight)[:MOST_MEMBERS]
+    return [member for name, member in usable.items() if name in (names or heaviest)]

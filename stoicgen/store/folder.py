@@ -1,0 +1,156 @@
+"""Reading and writing the files of a models folder. docs/format.md describes them."""
+
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import ValidationError
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from stoicgen.atomic import write_atomically
+from stoicgen.errors import ModelsError
+from stoicgen.store.manifest import FORMAT, Manifest, MemberRecord
+from stoicgen.text.lexicon import Lexicon
+from stoicgen.text.phrases import Phrases
+from stoicgen.text.survey import Survey
+
+Arrays = dict[str, NDArray[Any]]
+MANIFEST = "manifest.json"
+NEXT_MANIFEST = "manifest.next.json"  # of a run that will replace this folder's once it is whole
+LEXICON, PAIRS, RUNS = "lexicon.json", "pairs.npy", "runs.npy"
+VALIDATION = "validation"  # beside a member's weights: its log-probability of each validation character
+CHECKSUM = "checksum"
+
+
+@dataclass
+class Folder:
+    path: Path
+    manifest: Manifest
+    manifest_name: str = MANIFEST
+
+    @classmethod
+    def open(cls, path: Path, manifest_name: str = MANIFEST) -> Self:
+        file = path / manifest_name
+        if not file.is_file():
+            raise ModelsError(f"{file} is missing; name a folder that `stoicgen train` wrote")
+        with _explaining(file):
+            fields = json.loads(file.read_bytes())
+            if fields["format"] > FORMAT:
+                raise ModelsError(f"{file} has format {fields['format']}, and this reads {FORMAT}; upgrade stoicgen")
+            return cls(path, Manifest.model_validate(fields), manifest_name)
+
+    def write_manifest(self) -> None:
+        write_atomically(self.path / self.manifest_name, self.manifest.model_dump_json(indent=1).encode() + b"\n")
+
+    def read_survey(self) -> Survey:
+        for name in (LEXICON, PAIRS, RUNS):
+            with _explaining(self._file(name)), self._file(name).open("rb") as file:
+                checksum = 0
+                while block := file.read(1 << 20):
+                    checksum = zlib.crc32(block, checksum)
+                if checksum != self.manifest.checksums[name]:
+                    raise ValueError("its checksum is wrong")
+        lexicon = Lexicon(**json.loads(self._file(LEXICON).read_bytes()))
+        pairs, runs = (np.load(self._file(name), mmap_mode="r") for name in (PAIRS, RUNS))
+        return Survey(lexicon, Phrases(pairs, runs), self.manifest.habits)
+
+    def write_survey(self, survey: Survey) -> None:
+        words = {"words": survey.lexicon.words, "counts": survey.lexicon.counts}
+        contents = {
+            LEXICON: json.dumps(words, ensure_ascii=False, separators=(",", ":")).encode(),
+            PAIRS: _npy(survey.phrases.pairs),
+            RUNS: _npy(survey.phrases.runs),
+        }
+        self.manifest.checksums = {name: zlib.crc32(data) for name, data in contents.items()}
+        for name, data in contents.items():
+            write_atomically(self._file(name), data)
+
+    def read_weights(self, member: MemberRecord) -> Arrays:
+        file = self._weights_file(member)
+        with _explaining(file):
+            arrays = _read_arrays(file)
+            for name, shape in member.spec.shapes(len(self.manifest.alphabet), len(self.manifest.voices)).items():
+                if arrays[name].shape != shape:
+                    raise ValueError(f"{name} has shape {arrays[name].shape}, and the manifest says {shape}")
+            return arrays
+
+    def write_weights(self, member: MemberRecord, arrays: Arrays) -> None:
+        _write_arrays(self._weights_file(member), arrays)
+
+    def read_checkpoint(self, member: MemberRecord) -> Arrays | None:
+        file = self._checkpoint_file(member)
+        with _explaining(file):
+            return _read_arrays(file) if file.exists() else None
+
+    def write_checkpoint(self, member: MemberRecord, arrays: Arrays) -> None:
+        _write_arrays(self._checkpoint_file(member), arrays)
+
+    def delete_member(self, member: MemberRecord) -> None:
+        self._weights_file(member).unlink(missing_ok=True)
+        self._checkpoint_file(member).unlink(missing_ok=True)
+
+    def delete_arrays(self) -> None:
+        """Delete the files that the manifest lists, and no others."""
+        for member in self.manifest.members:
+            self.delete_member(member)
+        for name in (LEXICON, PAIRS, RUNS):
+            self._file(name).unlink(missing_ok=True)
+
+    def _file(self, name: str) -> Path:
+        return self.path / f"{self.manifest.token}-{name}"
+
+    def _weights_file(self, member: MemberRecord) -> Path:
+        return self._file(f"{member.name}.safetensors")
+
+    def _checkpoint_file(self, member: MemberRecord) -> Path:
+        return self._file(f"{member.name}.checkpoint")
+
+
+def _npy(array: NDArray[Any]) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return buffer.getvalue()
+
+
+def _checksum(arrays: Arrays) -> int:
+    checksum = 0
+    for name in sorted(arrays):
+        checksum = zlib.crc32(arrays[name].data, checksum)
+    return checksum
+
+
+def _write_arrays(file: Path, arrays: Arrays) -> None:
+    # The checksum travels in the file, so that a reader needs no manifest of the same moment.
+    arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    write_atomically(file, save(arrays | {CHECKSUM: np.array(_checksum(arrays), np.uint32)}))
+
+
+def _read_arrays(file: Path) -> Arrays:
+    arrays = load(file.read_bytes())
+    if arrays.pop(CHECKSUM) != _checksum(arrays):
+        raise ValueError("its checksum is wrong")
+    return arrays
+
+
+@contextmanager
+def _explaining(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ModelsError(f"{file}: {error.strerror}; restore it from a copy, or train again") from error
+    except (ValueError, KeyError, TypeError, SafetensorError) as error:
+        cause = str(error)
+        if isinstance(error, ValidationError):
+            first = error.errors()[0]
+            cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        elif isinstance(error, KeyError):
+            cause = f"it lacks {error}"
+        raise ModelsError(f"{file} is damaged ({cause}); restore it from a copy, or train again") from error

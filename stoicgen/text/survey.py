@@ -1,0 +1,110 @@
+"""Counting a corpus's words and phrases, and noting its habits."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from stoicgen.text.kinds import Kind
+from stoicgen.text.lexicon import Lexicon
+from stoicgen.text.phrases import RUN, Hashes, Phrases, line_hash, run_hash
+from stoicgen.text.sentences import split_sentences
+from stoicgen.text.words import WORD, fold, is_unspaced, word_hash, words_of
+
+PIECE = 50_000  # characters handled at a time
+SAMPLE_PIECES = 20
+ENGLISH = frozenset("the and of to that it with you was for".split())
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How a corpus is written. A unit is a sentence, a line or an item."""
+
+    abbreviations: tuple[str, ...]
+    short_words: int  # in a unit at the 25th percentile
+    usual_words: int  # at the median
+    long_characters: int  # in a unit at the 98th percentile
+    capitalised: bool  # units seldom start with a small letter
+    has_words: bool  # false for unspaced scripts and for lists of names, where a lexicon says nothing
+
+
+@dataclass(frozen=True)
+class Survey:
+    lexicon: Lexicon
+    phrases: Phrases
+    habits: Habits
+
+    @property
+    def is_english(self) -> bool:
+        return sum(map(self.lexicon.count, ENGLISH)) > 0.09 * self.lexicon.total
+
+
+def survey(texts: list[str], kind: Kind) -> Survey:
+    pieces = [(text, start, end) for text in texts for start, end in _pieces(text)]
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    streams, lines = [], []
+    for text, start, end in pieces:
+        streams.append(np.fromiter(map(numbers.__getitem__, words_of(text[start:end])), np.uint32))
+        if kind != "prose":
+            lines.append(np.fromiter(map(line_hash, text[start:end].split("\n")), np.uint32))
+    stream = np.concatenate(streams)
+    counts = np.bincount(stream, minlength=len(numbers)).tolist()
+    words = sorted(numbers)
+    lexicon = Lexicon(words, [counts[numbers[word]] for word in words])
+
+    hashes = np.fromiter(map(word_hash, numbers), np.uint32)[stream]
+    pairs = np.stack(np.unique(_runs(hashes, 2), return_counts=True)).astype(np.uint32)
+    runs = sorted_set(np.concatenate([*lines, _runs(hashes[: 0 if kind == "items" else None], RUN)]))
+
+    # Many small files are pieces too, so the sample is sized by characters.
+    stride = sum(map(len, texts)) // (PIECE * SAMPLE_PIECES) + 1
+    sample = "\n".join(text[start:end] for text, start, end in pieces[::stride])
+    return Survey(lexicon, Phrases(pairs, runs), _habits(sample, kind, lexicon))
+
+
+def sorted_set(hashes: Hashes) -> Hashes:
+    ordered = np.sort(hashes)  # many times faster than np.unique, which hashes
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
+def _pieces(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    while start < len(text):
+        breaks = (text.find(mark, start + PIECE, start + 2 * PIECE) for mark in "\n ")
+        end = next((found + 1 for found in breaks if found >= 0), start + 2 * PIECE)
+        yield start, end
+        start = end
+
+
+def _runs(hashes: Hashes, length: int) -> Hashes:
+    total = max(0, len(hashes) - length + 1)
+    return run_hash([hashes[offset : offset + total] for offset in range(length)])
+
+
+def _habits(sample: str, kind: Kind, lexicon: Lexicon) -> Habits:
+    abbreviations = _abbreviations(sample)
+    units = list(split_sentences(sample, abbreviations) if kind == "prose" else filter(str.strip, sample.split("\n")))
+    short, usual = np.percentile([len(WORD.findall(unit)) for unit in units], [25, 50])
+    counted = list(zip(lexicon.words, lexicon.counts, strict=True))
+    unspaced = sum(times for word, times in counted if is_unspaced(word[0]))
+    rare = sum(times for _, times in counted if times <= 2)
+    is_names = kind == "items" and (usual <= 1 or rare > 0.5 * lexicon.total)
+    return Habits(
+        abbreviations,
+        short_words=int(short),
+        usual_words=int(usual),
+        long_characters=int(np.percentile([len(unit) for unit in units], 98)),
+        capitalised=sum(unit[0].islower() for unit in units) < 0.2 * len(units),
+        has_words=unspaced < lexicon.total / 2 and not is_names,
+    )
+
+
+def _abbreviations(sample: str) -> tuple[str, ...]:
+    """Short words that nearly always have a stop after them, in mid-paragraph."""
+    folded = fold(sample)
+    stopped = Counter(re.findall(r"\b([^\W\d_]{1,4})\. ", folded))
+    anywhere = Counter(re.findall(r"\b[^\W\d_]{1,4}\b", folded))
+    return tuple(sorted(word for word, times in stopped.items() if times >= 3 and times >= 0.85 * anywhere[word]))

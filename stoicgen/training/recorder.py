@@ -1,0 +1,83 @@
+"""Writing workers' events into the models folder."""
+
+import importlib.util
+
+import numpy as np
+
+from stoicgen.errors import UsageError
+from stoicgen.inference.mixture import bits_per_char, fit_mixture
+from stoicgen.store.folder import VALIDATION, Folder
+from stoicgen.store.manifest import MemberRecord, Point
+from stoicgen.training.dataset import Dataset
+from stoicgen.training.jobs import Checkpoint, Event, Failed, Finished, Improved
+
+
+def require_tensorboard() -> None:
+    if importlib.util.find_spec("tensorboard") is None:
+        raise UsageError('TensorBoard is not installed; in the clone, run: pip install ".[tensorboard]"')
+
+
+class Recorder:
+    def __init__(self, folder: Folder, dataset: Dataset, tensorboard: bool) -> None:
+        self._folder = folder
+        self._tensorboard = tensorboard
+        self._work_names = dataset.work_names
+        self._works = np.repeat(dataset.validation_works, dataset.validation.counted.sum(axis=1))
+        self._log_probabilities = {
+            member.name: folder.read_weights(member)[VALIDATION]
+            for member in folder.manifest.members
+            if member.bits_per_char is not None
+        }
+
+    def record(self, member: MemberRecord, event: Event) -> None:
+        """Arrays go first and the manifest last, so that it never speaks of what isn't there."""
+        match event:
+            case Improved(arrays):
+                self._folder.write_weights(member, arrays)
+                self._log_probabilities[member.name] = arrays[VALIDATION]
+                self._rate(member)
+                if not member.mixture_weight:
+                    self._refit_mixture()
+            case Checkpoint(arrays, standing):
+                self._folder.write_checkpoint(member, arrays)
+                if self._tensorboard:
+                    self._log(member, standing.history[len(member.standing.history) :])
+                member.standing = standing
+            case Finished(converged):
+                member.status = "converged" if converged else "finished"
+                self._refit_mixture()
+            case Failed(problem, diverged):
+                member.status, member.problem = "diverged" if diverged else "crashed", problem
+                member.mixture_weight = 0
+                self._refit_mixture()
+            case _:
+                return
+        self._folder.write_manifest()
+
+    def _rate(self, member: MemberRecord) -> None:
+        bits = -self._log_probabilities[member.name].astype(np.float64) / np.log(2)
+        member.bits_per_char = float(bits.mean())
+        member.bits_by_work = {
+            self._work_names[work]: round(float(bits[self._works == work].mean()), 4)
+            for work in np.unique(self._works)
+        }
+
+    def _refit_mixture(self) -> None:
+        manifest = self._folder.manifest
+        manifest.bits_per_char = None
+        if members := manifest.usable_members:
+            logs = np.stack([self._log_probabilities[member.name] for member in members], axis=1)
+            probabilities = np.exp(logs.astype(np.float32).clip(-60))
+            weights = fit_mixture(probabilities)
+            for member, weight in zip(members, weights, strict=True):
+                member.mixture_weight = float(weight)
+            manifest.bits_per_char = bits_per_char(probabilities @ weights)
+
+    def _log(self, member: MemberRecord, points: list[Point]) -> None:
+        from tensorboard.summary import Writer
+
+        writer = Writer(str(self._folder.path / "tensorboard" / member.name))
+        for point in points:
+            writer.add_scalar("bits_per_char/training", point.training_bits, point.step)
+            writer.add_scalar("bits_per_char/validation", point.validation_bits, point.step)
+        writer.close()
