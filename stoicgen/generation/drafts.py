@@ -1,6 +1,7 @@
 """A sentence in the making, and the rules and costs of adding to it."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -138,7 +139,7 @@ class Rules:
             self._word_costs[before, word] = key, cost, costs.echoed_word * (1 - stockness(count // 40, lexicon.total))
         key, cost, echo_cost = self._word_costs[before, word]
         if word in words:
-            is_echo = word == before or any(a == before and b == word for a, b in zip(words, words[1:], strict=False))
+            is_echo = word == before or (before, word) in pairwise(words)
             cost += costs.echoed_pair if is_echo else echo_cost
         return key, cost
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stoicgen import limits
 from stoicgen.errors import ModelsError, UsageError
@@ -20,7 +21,7 @@ from stoicgen.generation.seeds import lead_in, read_seed
 from stoicgen.generation.settings import Settings
 from stoicgen.generation.spelling import Speller
 from stoicgen.generation.wishes import Wishes
-from stoicgen.inference.panel import Member, Panel
+from stoicgen.inference.panel import Floats, Member, Panel
 from stoicgen.inference.reading import read_apart, read_running_text
 from stoicgen.scoring.inputs import Context, Scorer, Sentence
 from stoicgen.scoring.jury import Jury, Score
@@ -41,10 +42,14 @@ class Ensemble:
         self.manifest: Manifest = folder.manifest
         self.jury = jury
         self._corpus = folder.read_survey()
-        records = _choose(folder, members)
+        chosen = [(record, folder.read_weights(record)) for record in _choose(folder, members)]
+        # One NaN would spread to every probability of the mixture.
+        sound = [(record, weights) for record, weights in chosen if all(map(_is_finite, weights.values()))]
+        if not sound:
+            raise ModelsError(f"{folder.path} has only members with broken weights; train again")
         alphabet = Alphabet(self.manifest.alphabet)
-        self._panel = Panel([Member(each.name, each.spec, folder.read_weights(each)) for each in records], alphabet)
-        weights = np.array([each.mixture_weight + 1e-9 for each in records], np.float32)
+        self._panel = Panel([Member(record.name, record.spec, weights) for record, weights in sound], alphabet)
+        weights = np.array([record.mixture_weight + 1e-9 for record, _ in sound], np.float32)
         self._mixture = weights / weights.sum()
         lexicon = self._corpus.lexicon if self._corpus.habits.has_words else None
         self._speller = cache(lambda invent: Speller(alphabet, None if invent else lexicon))
@@ -84,7 +89,8 @@ class Ensemble:
         stage = Stage(
             panel,
             self._speller(settings.invent),
-            dict(zip(panel.names, np.eye(len(panel.names), dtype=np.float32), strict=True)) | {CONSENSUS: self._mixture},
+            dict(zip(panel.names, np.eye(len(panel.names), dtype=np.float32), strict=True))
+            | {CONSENSUS: self._mixture},
             self.jury,
             context,
             settings,
@@ -124,7 +130,7 @@ class Ensemble:
         panel = self._panel
         if self.manifest.kind == "items":
             symbols = panel.alphabet.encode(text.removesuffix("\n") + "\n")
-            pieces: Iterable[np.ndarray] = [np.concatenate(read_apart(panel, symbols, *line_spans(symbols), 0))]
+            pieces: Iterable[Floats] = [np.concatenate(read_apart(panel, symbols, *line_spans(symbols), 0))]
         else:
             symbols = panel.alphabet.encode(text)
             pieces = read_running_text(panel, symbols)
@@ -136,6 +142,11 @@ class Ensemble:
 
     def _context(self) -> Context:
         return Context(self.manifest.kind, self._corpus, max(0.05, self.manifest.bits_per_char or 2))
+
+
+def _is_finite(halves: NDArray[np.float16]) -> bool:
+    """By the exponent's bits, which is many times faster than NumPy's test of float16."""
+    return bool((halves.view(np.uint16) & 0x7FFF).max() < 0x7C00)
 
 
 def _choose(folder: Folder, names: Sequence[str] | None) -> list[MemberRecord]:

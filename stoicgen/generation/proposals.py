@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from stoicgen.generation.settings import Settings
+from stoicgen.generation.spelling import Speller
 from stoicgen.generation.wishes import Wishes
 from stoicgen.inference.panel import Floats, Panel, State
 from stoicgen.scoring.inputs import Context
 from stoicgen.scoring.jury import Jury
-from stoicgen.generation.spelling import Speller
 
 SHORTEST_LIMIT, LONGEST_LIMIT = 30, 400  # characters added to a sentence before it is cut off
 

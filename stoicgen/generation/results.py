@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class Generation:
     @property
     def voice(self) -> str | None:
         return self.rounds[0].voice
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `generate --json` prints."""
+        rounds = [{"winner": vars(each.winner), "candidates": list(map(vars, each.candidates))} for each in self.rounds]
+        return {"text": self.text, "rounds": rounds, "voice": self.voice, "random_seed": self.random_seed}
 
     @property
     def standings(self) -> list[Standing]:

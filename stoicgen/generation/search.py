@@ -19,7 +19,6 @@ from stoicgen.text.sentences import CLOSING, STOPS
 from stoicgen.text.words import fold
 
 
-
 @dataclass(frozen=True)
 class Taste:
     costs: Costs = Costs()
@@ -115,7 +114,9 @@ class Search:
         tried[np.argsort(-standing)[: 5 * self._width // 2]] = True
 
         ranked = []
-        for row, symbol, gain, lucky in zip(*(each[tried].tolist() for each in (rows, symbols, gains, luck)), strict=True):
+        for row, symbol, gain, lucky in zip(
+            *(each[tried].tolist() for each in (rows, symbols, gains, luck)), strict=True
+        ):
             parent = beam[row]
             if draft := self._rules.extend(parent.draft, symbol):
                 path = _Path(draft, parent.likelihood + gain, parent.luck + lucky, parent, row, symbol)

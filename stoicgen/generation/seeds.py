@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from stoicgen.errors import UsageError
+from stoicgen.generation.proposals import Stage
 from stoicgen.inference.panel import Floats, State
 from stoicgen.scoring.inputs import Context
 from stoicgen.store.manifest import CONSENSUS, Manifest
-from stoicgen.generation.proposals import Stage
 from stoicgen.text.cleaning import normalise
 from stoicgen.text.features import ANY_VOICE
 from stoicgen.text.sentences import ends_sentence, split_sentences

@@ -90,7 +90,7 @@ class Fetcher:
         self._stopped.set()
 
     def close(self) -> None:
-        self._session.close()
+        self._session.close()  # type: ignore[no-untyped-call]
 
     def _routed(self, address: str) -> str:
         if self._mirror is None or address.startswith(f"{self._mirror}/"):

@@ -37,7 +37,7 @@ class Standing(Record):
     progress: float = 0  # along its learning-rate schedule, from 0 to 1
     seconds: float = 0
     characters: int = 0
-    history: list[Point] = []
+    history: list[Point] = Field(default_factory=list)
 
 
 class MemberRecord(Record):
@@ -48,8 +48,8 @@ class MemberRecord(Record):
     status: Literal["unfinished", "finished", "converged", "diverged", "crashed"] = "unfinished"
     problem: str | None = None
     bits_per_char: float | None = None  # of its stored weights, on the validation text
-    bits_by_work: dict[str, float] = {}
-    mixture_weight: float = Field(0, ge=0)
+    bits_by_work: dict[str, float] = Field(default_factory=dict)
+    mixture_weight: float = Field(default=0, ge=0)
 
     @property
     def is_usable(self) -> bool:
@@ -68,9 +68,9 @@ class Manifest(Record):
     voices: list[str]
     habits: Habits
     origin: str | None  # the token of the run that this one fine-tunes
-    checksums: dict[str, int] = {}  # CRC-32 of the files that never change
+    checksums: dict[str, int] = Field(default_factory=dict)  # CRC-32 of the files that never change
     bits_per_char: float | None = None  # of the mixture, on the validation text
-    members: list[MemberRecord] = []
+    members: list[MemberRecord] = Field(default_factory=list)
 
     @property
     def usable_members(self) -> list[MemberRecord]:

@@ -18,24 +18,24 @@ class MemberSpec(Record):
     """Where a grid is silent, `training.sizing` replaces some of these defaults with values that suit the corpus."""
 
     cell: Literal["gru", "lstm"] = "lstm"
-    units: int = Field(208, ge=1)
-    layers: int = Field(1, ge=1, le=16)
-    embedding: int = Field(64, ge=1)
-    contexts: str = Field("3+word", pattern=rf"^(none|{_CONTEXT}(\+{_CONTEXT})*)$", coerce_numbers_to_str=True)
-    buckets: int = Field(16384, ge=1)
-    dropout: float = Field(0.05, ge=0, lt=1)
-    context_dropout: float = Field(0.1, ge=0, lt=1)
-    window: int = Field(32, ge=2, le=4096)
-    batch: int = Field(64, ge=1, le=4096)
+    units: int = Field(default=208, ge=1)
+    layers: int = Field(default=1, ge=1, le=16)
+    embedding: int = Field(default=64, ge=1)
+    contexts: str = Field(default="3+word", pattern=rf"^(none|{_CONTEXT}(\+{_CONTEXT})*)$", coerce_numbers_to_str=True)
+    buckets: int = Field(default=16384, ge=1)
+    dropout: float = Field(default=0.05, ge=0, lt=1)
+    context_dropout: float = Field(default=0.1, ge=0, lt=1)
+    window: int = Field(default=32, ge=2, le=4096)
+    batch: int = Field(default=64, ge=1, le=4096)
     carry_state: bool = True
     optimiser: Literal["muon", "adam", "sgd"] = "muon"
-    learning_rate: float = Field(0.02, gt=0)
+    learning_rate: float = Field(default=0.02, gt=0)
     schedule: Literal["linear", "cosine", "constant"] = "linear"
-    weight_decay: float = Field(0.2, ge=0)
+    weight_decay: float = Field(default=0.2, ge=0)
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    random_seed: int = Field(0, ge=0, lt=2**31)
-    works: tuple[str, ...] | None = Field(None, min_length=1)
-    most_epochs: float = Field(1000, gt=0)
+    random_seed: int = Field(default=0, ge=0, lt=2**31)
+    works: tuple[str, ...] | None = Field(default=None, min_length=1)
+    most_epochs: float = Field(default=1000, gt=0)
 
     def shapes(self, symbols: int, voices: int) -> dict[str, tuple[int, ...]]:
         """Of each weight, in Keras's layout."""
@@ -56,6 +56,8 @@ class MemberSpec(Record):
 
 
 class Budget(Record):
+    model_config = ConfigDict(frozen=True)
+
     amount: float = Field(gt=0)
     unit: Literal["minutes", "epochs"]
 

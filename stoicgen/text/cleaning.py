@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 
 from stoicgen.text.kinds import LONGEST_WRAP, Kind, wrap_width
 from stoicgen.text.sentences import ENDS_SENTENCE
 from stoicgen.text.words import is_unspaced
 
-LINE_END = re.compile("\r\r?\n?|[\v\f\x85\u2028\u2029]")
+LINE_END = re.compile("\r{1,2}\n|[\r\v\f\x85\u2028\u2029]")
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 # Joiners (U+200C and U+200D) stay: Persian, Indic scripts and emoji need them.
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]")
@@ -45,7 +46,7 @@ def _plain(paragraph: str) -> str:
 def _paragraphs(text: str) -> Iterator[str]:
     lines = text.split("\n")
     width = wrap_width(lines)
-    gaps = sum(not line.strip() and bool(before.strip()) for before, line in zip(lines, lines[1:-1], strict=False))
+    gaps = sum(not line.strip() and bool(before.strip()) for before, line in pairwise(lines[:-1]))
     parted_by_blanks = gaps > len(lines) / 40
 
     def runs_on(before: str, line: str) -> bool:

@@ -20,4 +20,6 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     except LookupError:
         raise CorpusError(f'unknown encoding "{encoding}"; try utf-8, utf-16 or windows-1252') from None
     except UnicodeDecodeError as error:
-        raise CorpusError(f"{name}: byte {error.start:,} is not {encoding}; name its encoding with --encoding") from None
+        raise CorpusError(
+            f"{name}: byte {error.start:,} is not {encoding}; name its encoding with --encoding"
+        ) from None

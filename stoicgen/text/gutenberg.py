@@ -3,7 +3,9 @@
 import re
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
-START = re.compile(r"^ *\*{3} ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*{3}|^\*END\W*THE SMALL PRINT.*", _FLAGS)
+START = re.compile(
+    r"^ *\*{3} ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*{3}|^\*END\W*THE SMALL PRINT.*", _FLAGS
+)
 END = re.compile(r"^ *(?:\*{3} ?)?END OF (?:TH(?:E|IS) )?PROJECT GUTENBERG", _FLAGS)
 CREDITS = re.compile(r"\s*(?:Produced by|E-?text prepared by|Transcribed from)(?:.+\n)+", re.IGNORECASE)
 

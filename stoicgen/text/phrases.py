@@ -22,7 +22,7 @@ def run_hash(word_hashes: Sequence[_Hash]) -> _Hash:
     """Of one run, given numbers; or of many at once, given arrays."""
     total = word_hashes[0]
     for each in word_hashes[1:]:
-        total = (total * _MULTIPLIER + each) & 0xFFFFFFFF
+        total = (total * _MULTIPLIER + each) & 0xFFFFFFFF  # type: ignore[assignment]
     return total
 
 

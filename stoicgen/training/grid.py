@@ -137,7 +137,13 @@ def _checked(model: type[BaseModel], fields: dict[str, Any], source: str, prefix
         "name": 'up to 60 letters, digits, "-", "_", "+" and "."',
     }.get(str(name)) or re.sub(r"^Input should be |, unable to parse.*", "", first["msg"]).replace("'", '"')
     given = first["input"]
-    shown = f'"{given}"' if isinstance(given, str) else f"a {type(given).__name__}" if isinstance(given, list | dict) else given
+    shown = (
+        f'"{given}"'
+        if isinstance(given, str)
+        else f"a {type(given).__name__}"
+        if isinstance(given, list | dict)
+        else given
+    )
     raise GridError(f"{source}: {key} is {'empty' if given is None else shown}; expected {expected}")
 
 

@@ -12,6 +12,7 @@ class Job:
     spec: MemberSpec
     standing: Standing
     seconds: float | None  # its slice of a budget in minutes; with a budget in epochs, None
+    checkpoint_seconds: float  # between one and the next
     best_bits: float | None
     checkpoint: Arrays | None
     initial_weights: Arrays | None  # to fine-tune
@@ -27,6 +28,7 @@ class Progress:
     progress: float
     training_bits: float
     characters_per_second: float
+    seconds_left: float
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,7 @@ class Network:
         value = self._symbols(features[..., SYMBOL]) + self._voices(features[..., VOICE])
         if self.columns:
             value += ops.sum(self._context_dropout(contexts, training=training), axis=2)
-        value = self._dropout(value, training=training)
+        value = ops.cast(value, self.dtype)
         next_memory = []
         for index, (layer, states) in enumerate(zip(self._recurrent, memory, strict=True)):
             output, *after = layer(value, initial_state=states)

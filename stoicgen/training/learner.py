@@ -15,9 +15,9 @@ from stoicgen.training.batches import Batch
 from stoicgen.training.dataset import Dataset
 from stoicgen.training.keras_network import Network, Tensor
 
-TABLE_RATES = {"muon": 15, "adam": 60, "sgd": 0.3}  # the context table's learning rate, over the member's
+TABLE_RATES = {"muon": 8, "adam": 60, "sgd": 0.3}  # the context table's learning rate, over the member's
 TABLE_MEMORY = 0.99  # of a row's squared gradients, each time that it is used
-TABLE_DECAY = 0.02
+TABLE_DECAY = 0.04
 VALIDATION_LOGITS = 20_000_000  # held at one time
 
 

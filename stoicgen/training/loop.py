@@ -15,7 +15,6 @@ from stoicgen.training.jobs import Checkpoint, Event, Finished, Improved, Job, P
 from stoicgen.training.learner import Learner
 from stoicgen.training.schedules import learning_rate
 
-CHECKPOINT_SECONDS = 20
 PROGRESS_SECONDS = 0.25
 TRAINED_PER_VALIDATED = 15  # characters, which keeps validation to about 2% of the time
 PATIENCE = 3  # validations in a row that are clearly worse than the best
@@ -59,12 +58,11 @@ class Loop:
                 if overfits := self._overfits():
                     break
             now = time.monotonic()
-            if now - checkpointed > CHECKPOINT_SECONDS:
+            if now - checkpointed > self._job.checkpoint_seconds:
                 self._checkpoint()
                 checkpointed = now
             if now - reported > PROGRESS_SECONDS:
-                speed = self._step_size / self._step_seconds if self._step_seconds else 0
-                self._report(Progress(self._standing.progress, self._training_bits, speed))
+                self._report_progress()
                 reported = now
         if not overfits:
             self._validate()
@@ -94,6 +92,14 @@ class Loop:
         used = (time.monotonic() - self._started) / max(1e-3, self._job.seconds - closing)
         resumed_at = self._job.standing.progress
         return resumed_at + (1 - resumed_at) * used
+
+    def _report_progress(self) -> None:
+        if self._step_seconds:
+            left = (self._last_step - self._step) * self._step_seconds
+            if self._job.seconds is not None:
+                left = min(left, self._started + self._job.seconds - time.monotonic())
+            speed = self._step_size / self._step_seconds
+            self._report(Progress(self._standing.progress, self._training_bits, speed, left))
 
     def _validate(self) -> None:
         log_probabilities = self._learner.validate().astype(np.float16)

@@ -49,7 +49,9 @@ def members_to_tune(origin: Folder, grid: Grid) -> list[GridMember]:
     for member in members:
         if member.name not in shapes:
             known = ", ".join(shapes)
-            raise GridError(f'{grid.source}: {member.key}.name is "{member.name}"; to fine-tune, expected one of {known}')
+            raise GridError(
+                f'{grid.source}: {member.key}.name is "{member.name}"; to fine-tune, expected one of {known}'
+            )
         for key, value in shapes[member.name].items():
             if member.settings.get(key, value) != value:
                 raise GridError(f"{grid.source}: {member.key}.{key} can't change in fine-tuning; it is {value}")

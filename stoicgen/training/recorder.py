@@ -58,8 +58,7 @@ class Recorder:
         bits = -self._log_probabilities[member.name].astype(np.float64) / np.log(2)
         member.bits_per_char = float(bits.mean())
         member.bits_by_work = {
-            self._work_names[work]: round(float(bits[self._works == work].mean()), 4)
-            for work in np.unique(self._works)
+            self._work_names[work]: round(float(bits[self._works == work].mean()), 4) for work in np.unique(self._works)
         }
 
     def _refit_mixture(self) -> None:

@@ -28,6 +28,7 @@ from stoicgen.training.pool import Pool
 from stoicgen.training.recorder import Recorder, require_tensorboard
 
 LEAST_CHARACTERS = {"prose": 2_000, "verse": 2_000, "items": 500}
+CHECKPOINT_SECONDS = 20
 CLOSING_SECONDS = 1.2  # of a budget in minutes, kept for loading the result and showing a sample
 
 
@@ -53,7 +54,7 @@ class Trainer:
         start_from: str | PathLike[str] | None = None,
         tensorboard: bool = False,
     ) -> None:
-        """`minutes` or `epochs` overrides the grid's budget. `start_from` is a models folder, "bundled" or "scratch"."""
+        """`minutes` or `epochs` overrides the grid's budget. `start_from` is a folder, "bundled" or "scratch"."""
         if corpus.characters < (least := LEAST_CHARACTERS[corpus.kind]):
             raise CorpusError(
                 f"the text has {corpus.characters:,} characters, too few to learn from; "
@@ -155,7 +156,9 @@ class Trainer:
                 weights = folder.read_weights(member)  # its checkpoint was deleted to save space
             elif checkpoint is None and origin:
                 weights = initial_weights(origin, name, dataset.alphabet, manifest.voices)
-            return Job(member.spec, member.standing, seconds, member.bits_per_char, checkpoint, weights)
+            return Job(
+                member.spec, member.standing, seconds, CHECKPOINT_SECONDS, member.bits_per_char, checkpoint, weights
+            )
 
         workers = plan.workers(list(members.values()))
         is_timed = self._budget.unit == "minutes"

@@ -1,0 +1,3 @@
+from stoicgen.cli.app import main
+
+main()

@@ -1,0 +1,67 @@
+"""The `stoicgen` command, and how its failures are shown."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from stoicgen.cli import evaluate, generate, read, score, scrape, train
+from stoicgen.display.terminal import write_line
+from stoicgen.errors import StoicgenError, UsageError
+
+app = typer.Typer(
+    name="stoicgen",
+    help="Train ensembles of character-level GRUs and LSTMs in minutes, and let them compete to write.",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (scrape.scrape, read.read, train.train, generate.generate, score.score):
+    app.command()(command)
+app.command("eval")(evaluate.evaluate)
+
+
+@app.callback(invoke_without_command=True)
+def _options(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show a traceback on failure.")] = False,
+) -> None:
+    if version:
+        from importlib import metadata
+
+        print(f"stoicgen {metadata.version('stoicgen')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main() -> None:
+    # NumPy's threads would only spin beside the networks' own, and starting them takes time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]  # so that it works anywhere
+    try:
+        sys.exit(app(arguments, prog_name="stoicgen", standalone_mode=False))
+    except (KeyboardInterrupt, typer.Abort):
+        sys.exit(130)
+    except Exception as error:
+        if "--debug" in sys.argv:
+            raise
+        message, code = _explain(error)
+        write_line(f"stoicgen: {message}")
+        sys.exit(code)
+
+
+def _explain(error: Exception) -> tuple[str, int]:
+    if isinstance(error, StoicgenError):
+        return str(error), 2 if isinstance(error, UsageError) else 1
+    if format_message := getattr(error, "format_message", None):  # the parser's own errors
+        return f"{format_message()} See --help.", 2
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename or 'output'}: {error.strerror}", 1
+    return f"{type(error).__name__}: {error}; --debug shows where", 1

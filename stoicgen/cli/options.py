@@ -1,0 +1,86 @@
+"""Options that several commands share, and what they lead to."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from stoicgen.display.terminal import write_line
+from stoicgen.errors import UsageError
+
+if TYPE_CHECKING:
+    from stoicgen import Corpus, Ensemble
+
+MOST_NOTES = 20
+
+Kind = Annotated[
+    Literal["prose", "verse", "items"] | None, Option(help="What the text is. By default it is guessed and announced.")
+]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The files' encoding. By default it is detected.")]
+Column = Annotated[str | None, Option(metavar="NAME", help="The column of CSV, TSV or JSON Lines, by name or number.")]
+Models = Annotated[
+    str | None, Option(metavar="DIR", help="A models folder, or bundled. Default: the newest in ./models, or bundled.")
+]
+Members = Annotated[list[str] | None, Option(metavar="A,B", help="Use only these members.")]
+Weights = Annotated[list[str] | None, Option("--weight", metavar="SCORER=N", help="Change a scorer's weight.")]
+UseGrammar = Annotated[bool, Option("--grammar", help="Score grammar too, with a local LanguageTool (needs Java).")]
+GrammarServer = Annotated[str | None, Option(metavar="URL", help="Score grammar with this LanguageTool server.")]
+GrammarLanguage = Annotated[str, Option(metavar="CODE", help="The language that LanguageTool checks.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def split_commas(values: list[str] | None) -> list[str]:
+    return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
+
+
+def write_json(value: object) -> None:
+    sys.stdout.write(json.dumps(value) + "\n")
+
+
+def announce(corpus: "Corpus") -> None:
+    notes = corpus.notes
+    if len(notes) > MOST_NOTES:
+        more = f"and {len(notes) - MOST_NOTES:,} more such notes; `stoicgen read` lists them all"
+        notes = (*notes[: MOST_NOTES - 1], more, notes[-1])
+    for note in notes:
+        write_line(note)
+
+
+def read_text(path: Path, encoding: str | None = None, column: str | None = None) -> str:
+    """A file's lines, as they are."""
+    from stoicgen.text.corpus import read_documents
+    from stoicgen.text.files import Finder
+
+    return "\n".join(each.text.removesuffix("\n") for each in read_documents(path, Finder(), encoding, column))
+
+
+@contextmanager
+def open_ensemble(
+    models: str | None,
+    members: list[str] | None,
+    weights: list[str] | None = None,
+    grammar: bool = False,
+    grammar_server: str | None = None,
+    grammar_language: str = "en-US",
+) -> Iterator["Ensemble"]:
+    from stoicgen.generation.ensemble import Ensemble
+    from stoicgen.store.runs import BUNDLED, newest_models
+
+    if models is None:
+        models = newest_models()
+        write_line(f"using {'the bundled ensemble' if models == BUNDLED else models}")
+    try:
+        shares = {name.strip(): float(share) for name, share in (each.split("=") for each in split_commas(weights))}
+    except ValueError:
+        raise UsageError(f'--weight is "{",".join(weights or ())}"; expected the form fluency=2') from None
+    with ExitStack() as stack:
+        scorers = {}
+        if grammar or grammar_server:
+            from stoicgen.scoring.grammar import Grammar
+
+            scorers["grammar"] = stack.enter_context(Grammar(grammar_server, grammar_language))
+        yield Ensemble.load(models, members=split_commas(members), scorers=scorers, weights=shares)

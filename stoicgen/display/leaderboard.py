@@ -1,0 +1,58 @@
+"""Each round's candidates, and the standings."""
+
+from os.path import commonprefix
+
+from rich import box
+from rich.console import Group
+from rich.rule import Rule
+from rich.table import Table
+from rich.text import Text
+
+from stoicgen.display.terminal import printable
+from stoicgen.generation.results import Generation, Round
+
+LONGEST_SHOWN = 500  # characters of a candidate, which in the first round includes the whole seed
+SHORT_NAMES = {
+    "punctuation": "punct",
+    "repetition": "rep",
+    "vocabulary": "vocab",
+    "fluency": "fluent",
+    "novelty": "novel",
+    "substance": "subst",
+}
+
+
+def plain_table(*left: str, right: tuple[str, ...] = (), title: str | None = None) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, title=title, title_justify="left")
+    for heading in left:
+        table.add_column(heading, overflow="fold")
+    for heading in right:
+        table.add_column(printable(heading), justify="right", overflow="fold")
+    return table
+
+
+def parts_line(parts: dict[str, float]) -> Text:
+    return Text("  ".join(f"{SHORT_NAMES.get(name, name)} {value:.2f}" for name, value in parts.items()), "dim")
+
+
+def round_board(number: int, round_: Round) -> Group:
+    """A rival is shown from where it parts from the winner."""
+    table = Table.grid(padding=(0, 2))
+    table.add_column(overflow="fold", max_width=20)
+    table.add_column(overflow="fold", ratio=1)
+    for candidate in round_.candidates:
+        has_won = candidate is round_.winner
+        shared = 0 if has_won else commonprefix([candidate.text, round_.winner.text]).rfind(" ")  # noqa: RUF071
+        hidden = max(shared if shared > 20 else 0, len(candidate.text) - LONGEST_SHOWN)
+        text = Text(printable("…" * bool(hidden) + candidate.text[hidden:]), "bold" if has_won else "")
+        label = Text(f"{candidate.score:.3f} {candidate.member}", "bold green" if has_won else "cyan")
+        table.add_row(label, Group(text, parts_line(candidate.parts)))
+    return Group(Rule(Text(f"Round {number}"), align="left", style="dim"), table)
+
+
+def standings_board(generation: Generation) -> Table:
+    table = plain_table("contestant", right=("wins", "mean score"), title="Standings")
+    for place, standing in enumerate(generation.standings):
+        style = "" if place else "bold green"
+        table.add_row(standing.member, str(standing.wins), f"{standing.mean_score:.3f}", style=style)
+    return table

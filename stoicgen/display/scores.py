@@ -1,0 +1,38 @@
+"""Scores, with the reason for each part."""
+
+from rich.console import Group
+from rich.padding import Padding
+from rich.text import Text
+
+from stoicgen.display.terminal import printable
+from stoicgen.scoring.jury import Score
+
+MEANINGS = {
+    "punctuation": "an ending, balanced quotes and brackets, spacing",
+    "repetition": "no word pair comes twice",
+    "vocabulary": "real words of the corpus",
+    "fluency": "likelihood under the members; 0.5 is usual for the corpus",
+    "novelty": "nothing copied from the corpus",
+    "substance": "enough different words to say something",
+    "grammar": "nothing that LanguageTool objects to",
+}
+
+
+def explained(score: Score) -> Group:
+    sentence = Text(printable(score.text))
+    reasons = []
+    for name, faults in score.faults.items():
+        for fault in faults:
+            sentence.stylize("underline red", fault.start, fault.end)
+            words = score.text[fault.start : fault.end]
+            shown = words if len(words) <= 50 else f"{words[:24]}…{words[-24:]}"
+            reasons.append(Text(printable(f'{name}: "{shown}" {fault.note}'), "yellow"))
+    parts = Text("  ".join(f"{name} {value:.2f}" for name, value in score.parts.items()), "dim")
+    headline = Text.assemble((f"{score.score:.3f}  ", "bold cyan"), sentence)
+    return Group(headline, Padding(Group(parts, *reasons), (0, 0, 0, 7), expand=False))
+
+
+def legend(weights: dict[str, float]) -> Text:
+    total = sum(weights.values())
+    lines = (f"{name:12}{weight / total:4.0%}  {MEANINGS.get(name, '')}" for name, weight in weights.items())
+    return Text("\n".join(["", "Each part runs from 0 to 1, and has this share of the score:", *lines]), "dim")

@@ -1,0 +1,75 @@
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from stoicgen import Corpus, Ensemble, Grid, Trainer
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("quick")
+
+ROOT = Path(__file__).parent.parent
+STOICGEN = [sys.executable, "-m", "stoicgen"]
+TINY = {"units": 32, "embedding": 16, "buckets": 512, "batch": 16, "window": 24, "dropout": 0.05}
+TINY_GRID = {"epochs": 3, "defaults": TINY, "members": [{"cell": ["gru", "lstm"]}]}
+SOUNDS = {"cat": "purrs", "dog": "barks", "owl": "hoots", "bee": "hums", "frog": "croaks", "crow": "caws"}
+
+
+def pattern_text(sentences=600, seed=0):
+    """Each animal has its own sound, two words after it."""
+    rng = random.Random(seed)
+    kinds, places = ["old", "young", "wet", "bold", "shy"], ["barn", "pond", "gate", "hill", "road", "well", "mill"]
+    lines = [
+        f"The {rng.choice(kinds)} {animal} often {SOUNDS[animal]} by the {rng.choice(places)}."
+        for animal in rng.choices(list(SOUNDS), k=sentences)
+    ]
+    return "\n\n".join(" ".join(lines[start : start + 6]) for start in range(0, sentences, 6)) + "\n"
+
+
+def run(*arguments, stdin="", env=None):
+    return subprocess.run(
+        [*STOICGEN, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {}),
+        timeout=200,
+    )
+
+
+def assert_refused(result, *phrases, code=2):
+    """One last line that explains, and no traceback."""
+    assert result.returncode == code, result.stderr
+    assert "Traceback" not in result.stderr
+    for phrase in phrases:
+        assert phrase in result.stderr.splitlines()[-1]
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "STOICGEN_TEST_DATA" not in os.environ:
+        pytest.skip("needs the real texts: set STOICGEN_TEST_DATA")
+    return Path(os.environ["STOICGEN_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def stoics():
+    return Ensemble.load()
+
+
+@pytest.fixture(scope="session")
+def pattern_run(tmp_path_factory):
+    """A finished run on the pattern. Copy it before changing it."""
+    path = tmp_path_factory.mktemp("pattern") / "run"
+    Trainer(Corpus.from_text(pattern_text()), Grid.from_dict(TINY_GRID)).train(path)
+    return path

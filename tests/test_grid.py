@@ -1,0 +1,67 @@
+from pathlib import Path
+
+import pytest
+from conftest import pattern_text
+
+from stoicgen import Corpus, Grid, Trainer
+from stoicgen.errors import CorpusError, GridError
+
+
+def grid(text):
+    Path("grid.yaml").write_text(text)
+    return Grid.read("grid.yaml")
+
+
+def test_lists_multiply_out_over_defaults():
+    found = grid("epochs: 2\ndefaults: {units: 8, learning_rate: 1e-3}\nmembers:\n"
+                 "- {cell: [gru, lstm], layers: [1, 2]}\n- {name: mine, units: 9, works: [a, b]}")  # fmt: skip
+    assert [each.name for each in found.members] == [
+        "gru-layers1",
+        "gru-layers2",
+        "lstm-layers1",
+        "lstm-layers2",
+        "mine",
+    ]
+    assert found.members[1].settings == {"units": 8, "learning_rate": 0.001, "cell": "gru", "layers": 2}
+    assert found.members[4].settings == {"units": 9, "learning_rate": 0.001, "works": ["a", "b"]}
+    assert str(found.budget) == "2 epochs"
+
+
+def test_built_in_grids():
+    default, classic = Grid.read().members, Grid.read("classic").members
+    assert len(default) >= 4
+    assert {each.settings["cell"] for each in default} == {"gru", "lstm"}
+    assert [(each.settings["cell"], len(each.settings["works"])) for each in classic] == [
+        (cell, works) for cell in ("gru", "lstm") for works in (1, 2)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("members: [{}, {}, {cell: lsmt}]", 'members[2].cell is "lsmt"; expected "gru" or "lstm"'),
+        ("defaults: {unit: 3}", 'defaults.unit is not a setting; did you mean "units"?'),
+        ("members: [{dropout: [0.1, 2]}]", "members[0].dropout is 2; expected less than 1"),
+        ("members: [{name: ../up}]", "members[0].name"),
+        ("members: [{name: consensus}]", "reserved"),
+        ("members: [{units: []}]", "empty list"),
+        ("minutes: 1\nepochs: 1", "both"),
+        ("minutes: 1\nminutes: 2", 'line 2: "minutes" is given twice'),
+        ("members:\n\t- {}", "line 2"),
+        ("", "expected keys"),
+        (f"defaults: {{units: {list(range(1, 41))}, batch: {list(range(1, 41))}}}", "1,600 members"),
+        ("members: [{units: 9000}]", "members[0] has 3"),
+        ("members: [{works: [essays]}]", 'members[0].works has "essays"'),
+    ],
+)
+def test_mistakes_are_reported_by_key_before_training(text, message):
+    with pytest.raises(GridError) as error:
+        Trainer(Corpus.from_text(pattern_text()), grid(text)).train()
+    assert str(error.value).startswith("grid.yaml: ")
+    assert message in str(error.value)
+    assert not Path("models").exists()
+
+
+def test_too_little_text_says_how_much_is_needed():
+    with pytest.raises(CorpusError, match="at least 2,000"):
+        Trainer(Corpus.from_text(pattern_text(6)))
