@@ -1,5 +1,5 @@
 # The grid of the bundled ensemble. Its sizes keep the folder under 15 MB.
-epochs: 6
+epochs: 10
 
 defaults:
   embedding: 48
@@ -14,3 +14,4 @@ defaults:
 members:
   - {name: deep-lstm, cell: lstm, layers: 2, units: 240, contexts: 3+word, random_seed: 1}
   - {name: wide-lstm, cell: lstm, layers: 1, units: 400, contexts: word, random_seed: 2}
+  - {name: deep-gru, cell: gru, layers: 2, units: 208, contexts: 2+word, random_seed: 3}

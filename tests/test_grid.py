@@ -14,7 +14,7 @@ def grid(text):
 
 def test_lists_multiply_out_over_defaults():
     found = grid("epochs: 2\ndefaults: {units: 8, learning_rate: 1e-3}\nmembers:\n"
-                 "- {cell: [gru, lstm], layers: [1, 2]}\n- {name: mine, units: 9, works: [a, b]}")  # fmt: skip
+                 "- {cell: [GRU, lstm], layers: [1, 2]}\n- {name: mine, units: 9, works: [a, b]}")  # fmt: skip
     assert [each.name for each in found.members] == [
         "gru-layers1",
         "gru-layers2",

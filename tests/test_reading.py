@@ -104,6 +104,8 @@ def test_the_same_text_gives_the_same_corpus(name):
         "{numbered}",
         "Register of 1999,,\n,,\nid,who,count\n{numbered}\n,,\n",
         "Register of 1999\nid;who;count\n{semicolons}",
+        "About,,Totals\nid,who,count\n{numbered}",
+        "```csv\nname\n{rows}\n```\n",
         "sep=;\nid;name;count\n{semicolons}",
     ],
 )

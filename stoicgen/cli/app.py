@@ -43,7 +43,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # A file or pipe has no encoding of its own, and the locale's could lose characters.
+            is_ours = not stream.isatty() and "PYTHONIOENCODING" not in os.environ
+            stream.reconfigure(encoding="utf-8" if is_ours else None, errors="replace")
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]  # so that it works anywhere
     try:
         sys.exit(app(arguments, prog_name="stoicgen", standalone_mode=False))

@@ -6,15 +6,13 @@ from stoicgen.generation.judging import best_first, judge
 from stoicgen.generation.proposals import Proposal, Stage
 from stoicgen.generation.results import Candidate
 from stoicgen.generation.sampling import sample
-from stoicgen.generation.search import Search
+from stoicgen.generation.heats import searched_proposals
 from stoicgen.generation.seeds import Start, gap_after
 from stoicgen.inference.panel import State
 from stoicgen.store.manifest import CONSENSUS
 from stoicgen.text.alphabet import BOUNDARY
 from stoicgen.text.kinds import UNITS
 
-WIDTHS = {"quick": 10, "normal": 24, "best": 96}  # drafts in the search's beam
-SEARCH_TRIES = 4
 SAMPLING_TRIES = 20
 PARAGRAPH = (5, 9)  # the fewest and most sentences in one
 
@@ -50,7 +48,7 @@ def _separate(stage: Stage, state: State, said: str, in_paragraph: int) -> tuple
 
 def _propose(stage: Stage, start: Start) -> list[Proposal]:
     if stage.settings.effort != "sample":
-        if proposals := _search(stage, start):
+        if proposals := searched_proposals(stage, start):
             return proposals
         if stage.wishes.are_given:
             raise stage.wishes.unmet(UNITS[stage.context.kind])
@@ -64,26 +62,3 @@ def _propose(stage: Stage, start: Start) -> list[Proposal]:
     return drawn[: len(stage.panel.names)]  # the members have only one thing to say
 
 
-def _search(stage: Stage, start: Start) -> list[Proposal]:
-    """Search again, wider and asking less, until there is a contest."""
-    settings = stage.settings
-    proposals: list[Proposal] = []
-    for attempt in range(SEARCH_TRIES):
-        least_words = _least_words(stage) if attempt < 2 else settings.min_words or 1
-        may_cut = attempt > 0 and not (settings.max_words or settings.max_chars)
-        search = Search(stage, WIDTHS[settings.effort] * (1 + attempt), least_words)
-        proposals = max(proposals, search.run(start.state, start.opening, start.before, may_cut), key=len)
-        if len(proposals) > 1:
-            break
-    return proposals
-
-
-def _least_words(stage: Stage) -> int:
-    """Drawn anew each round from the corpus's own lengths, so that sentences vary as its do."""
-    settings, habits = stage.settings, stage.context.corpus.habits
-    if stage.context.kind != "prose":
-        return settings.min_words or 1
-    characters_per_word = 6.5 if habits.has_words else 1.3
-    allowed = min(settings.max_words or 40, settings.longest / characters_per_word)
-    most = min(habits.usual_words, 0.65 * allowed)  # which leaves room to find an end
-    return max(settings.min_words or 1, round(stage.random.uniform(min(habits.short_words, 0.6 * most), most)))

@@ -1,5 +1,6 @@
 """A sentence in the making, and the rules and costs of adding to it."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stoicgen.generation.proposals import Stage
-from stoicgen.generation.spelling import Mask
+from stoicgen.inference.panel import Floats
 from stoicgen.scoring.novelty import copies_line
 from stoicgen.text.alphabet import BOUNDARY
 from stoicgen.text.phrases import COPY, RUN, stockness
@@ -21,15 +22,19 @@ WHOLE_WORD_SHARE = 0.02  # of the words that start with a seed's last letters, f
 class Costs:
     """In nats, set against a draft's log-likelihood. Likelihood alone gives dull text."""
 
-    stock_word: float = 0.8
+    rarity: float = 0.25
+    word: float = 0.0
+    stock_word: float = 1.0
     stock_pair: float = 1.5
-    said_word: float = 1.2  # lately, in this text
-    said_pair: float = 2.5
-    echoed_word: float = 2.0  # in this very sentence
-    echoed_pair: float = 5.0
-    borrowed_run: float = 2.0  # five words in a row from the corpus
-    unseen_pair: float = 0.0
+    said_word: float = 2.0  # lately, in this text
+    said_pair: float = 3.0
+    echoed_word: float = 3.0  # in this very sentence
+    echoed_pair: float = 6.0
+    borrowed_run: float = 0.0  # five words in a row from the corpus
+    unseen_pair: float = 1.0
     invented_word: float = 2.0
+    bi: float = 0.0
+    word_noise: float = 0.0
 
 
 class Draft(NamedTuple):
@@ -55,7 +60,7 @@ class Rules:
         self._most_words = stage.settings.max_words or 10**6
         self._word_costs: dict[tuple[str, str], tuple[int, float, float]] = {}
 
-    def first(self, opening: str, before: str) -> tuple[Draft, Mask]:
+    def first(self, opening: str, before: str) -> tuple[Draft, Floats]:
         """The draft that an opening makes, and the symbols that may come first."""
         speller, lexicon = self._speller, self._corpus.lexicon
         found = list(WORD.finditer(fold(opening)))
@@ -70,15 +75,16 @@ class Rules:
         if not opening:
             may_be_small = not (self._is_prose and self._corpus.habits.capitalised)
             unfit = "\n,;:" + STOPS + (" " if self._is_prose else "")
-            mask = mask & np.array([c not in unfit and (may_be_small or not c.islower()) for c in self._characters])
+            mask = mask * np.array([c not in unfit and (may_be_small or not c.islower()) for c in self._characters])
         hashes = tuple(map(word_hash, (words_of(before) + words)[1 - RUN :]))
         open_marks = "".join(opening[at] for at in unbalanced(opening)[0])
         return Draft(opening, prefix, tuple(words), hashes, 0, open_marks, 0), mask
 
-    def extend(self, draft: Draft, symbol: int) -> Draft | None:
+    def extend(self, draft: Draft, symbol: int, share: float) -> Draft | None:
         """The draft with one more symbol, unless that breaks a rule."""
         speller, character = self._speller, self._characters[symbol]
         text, prefix, words, hashes, borrowed, open_marks, cost, _ = draft
+        cost += self._costs.rarity * share
         folded = speller.folded[symbol]
         if speller.is_letter[symbol] or (prefix and folded == "'" and speller.goes_on(prefix, folded)):
             if not prefix and (len(words) >= self._most_words or self._runs_into_a_word(text)):
@@ -129,14 +135,19 @@ class Rules:
             lexicon, context = self._corpus.lexicon, self._stage.context
             key, count = word_hash(word), lexicon.count(word)
             commonness = stockness(count, lexicon.total)
-            # A common word can't be helped twice; a rare one stands out.
-            said = costs.said_word * (1 - commonness) * (word in context.recent_words)
-            cost = costs.stock_word * commonness + said + (0 if count else costs.invented_word)
+            meaning = 1 - stockness(count // 40, lexicon.total)
+            size = (len(word) + 1) / 6
+            cost = costs.word + costs.stock_word * commonness * size + (0 if count else costs.invented_word)
+            cost += costs.said_word * meaning * size * (word in context.recent_words)
+            cost -= costs.word_noise * meaning * self._stage.random.normal()
             if words:
                 pair_count = self._corpus.phrases.pair_count(hashes[-1], key)
-                cost += costs.stock_pair * stockness(pair_count, lexicon.total) if pair_count else costs.unseen_pair
+                pair_size = (len(before) + len(word) + 2) / 12
+                cost += costs.stock_pair * stockness(3 * pair_count, lexicon.total) * pair_size if pair_count else costs.unseen_pair
+                bigram = (max(0, pair_count - 0.7) + 10 * (count + 1) / lexicon.total) / (lexicon.count(before) + 10)
+                cost += costs.bi * (max(-7, math.log(bigram)) + 3.5)
             cost += costs.said_pair * ((before, word) in context.recent_pairs)
-            self._word_costs[before, word] = key, cost, costs.echoed_word * (1 - stockness(count // 40, lexicon.total))
+            self._word_costs[before, word] = key, cost, costs.echoed_word * meaning
         key, cost, echo_cost = self._word_costs[before, word]
         if word in words:
             is_echo = word == before or (before, word) in pairwise(words)

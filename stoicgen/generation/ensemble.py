@@ -51,8 +51,8 @@ class Ensemble:
         self._panel = Panel([Member(record.name, record.spec, weights) for record, weights in sound], alphabet)
         weights = np.array([record.mixture_weight + 1e-9 for record, _ in sound], np.float32)
         self._mixture = weights / weights.sum()
-        lexicon = self._corpus.lexicon if self._corpus.habits.has_words else None
-        self._speller = cache(lambda invent: Speller(alphabet, None if invent else lexicon))
+        lexicon, has_words = self._corpus.lexicon, self._corpus.habits.has_words
+        self._speller = cache(lambda invent: Speller(alphabet, lexicon, may_invent=invent or not has_words))
 
     @classmethod
     def load(

@@ -12,7 +12,6 @@ import numpy as np
 
 from stoicgen.generation.drafts import Costs, Draft, Rules
 from stoicgen.generation.proposals import Proposal, Stage, truncate
-from stoicgen.generation.spelling import Mask
 from stoicgen.inference.panel import TINY, Floats, State
 from stoicgen.store.manifest import CONSENSUS
 from stoicgen.text.sentences import CLOSING, STOPS
@@ -22,8 +21,8 @@ from stoicgen.text.words import fold
 @dataclass(frozen=True)
 class Taste:
     costs: Costs = Costs()
-    noise: float = 0.4  # Gumbel's, on each open choice
-    opening_noise: float = 1.2
+    noise: float = 0.1  # Gumbel's, on each open choice
+    opening_noise: float = 0.5
     opening_words: int = 2
     least_chance: float = 2e-3  # of a symbol, against the likeliest
     least_ending: float = 0.03  # the probability that makes a stop worth trying
@@ -35,6 +34,16 @@ class Taste:
 
 
 TASTE = Taste()
+
+
+class Finalist(NamedTuple):
+    proposal: Proposal
+    cost: float
+
+    def merit(self, mixture: Floats) -> float:
+        """To a contestant with these weights on the members. By the character, so that all lengths compare."""
+        seen = self.proposal.probabilities
+        return float(np.log(seen @ mixture).sum() - self.cost) / len(seen)
 
 
 class _Path(NamedTuple):
@@ -67,7 +76,7 @@ class Search:
         self._predictions: list[Floats] = []  # at each step: (rows, members, symbols)
         self._endings: list[_Ending] = []
 
-    def run(self, state: State, opening: str, before: str, may_cut: bool) -> list[Proposal]:
+    def run(self, state: State, opening: str, before: str, may_cut: bool) -> list[Finalist]:
         """From a state of one row. With `may_cut`, drafts that find no end are cut off after a word."""
         stage = self._stage
         first, mask = self._rules.first(opening, before)
@@ -88,14 +97,14 @@ class Search:
                 cut = [_Ending(path, state, 0, 0) for path in beam if self._may_cut(path.draft)] or cut
             masks = np.array([self._speller.after(path.draft.prefix) for path in beam])
             state = stage.panel.advance(state, np.array([p.row for p in beam]), np.array([p.symbol for p in beam]))
-        return self._share_out(self._endings or cut, len(opening))
+        return self._finalists(self._endings or cut, len(opening))
 
-    def _grow(self, beam: list[_Path], masks: Mask, state: State, step: int, words_given: int) -> list[_Path]:
+    def _grow(self, beam: list[_Path], masks: Floats, state: State, step: int, words_given: int) -> list[_Path]:
         stage, taste = self._stage, self._taste
         mixed = stage.contestants[CONSENSUS] @ state.probabilities + TINY
         if taste.geometric:
             mixed = np.exp(stage.contestants[CONSENSUS] @ np.log(state.probabilities + TINY))
-        allowed = truncate(mixed * masks, stage.settings)
+        allowed = truncate(mixed * (masks > 0), stage.settings)
         # Symbols tried whatever their rank: likely stops, and the next letters of words that are wished for.
         forced = (allowed > taste.least_ending) & self._enders
         for row, path in enumerate(beam if stage.wishes.wanted else ()):
@@ -103,26 +112,26 @@ class Search:
                 forced[row, symbol] = masks[row, symbol]
         rows, symbols = np.nonzero((allowed > taste.least_chance * allowed.max(axis=1, keepdims=True)) | forced)
         chances = mixed[rows, symbols]
-        gains = np.log(chances)
+        gains, shares = np.log(chances), np.log(masks[rows, symbols])
 
         is_opening = [len(path.draft.words) - words_given < taste.opening_words for path in beam]
         noise = stage.settings.temperature * np.where(is_opening, taste.opening_noise, taste.noise)[rows]
         # A choice that was all but certain gets no luck.
         luck = noise * np.sqrt(np.abs(1 - chances)) * (stage.random.gumbel(size=len(rows)) - np.euler_gamma)
-        standing = np.array([self._rank(path, step) for path in beam])[rows] + gains + luck
+        standing = np.array([self._rank(path, step) for path in beam])[rows] + gains + luck - taste.costs.rarity * shares
         tried = forced[rows, symbols]
-        tried[np.argsort(-standing)[: 5 * self._width // 2]] = True
+        tried[np.argsort(-standing)[: 2 * self._width]] = True
 
         ranked = []
-        for row, symbol, gain, lucky in zip(
-            *(each[tried].tolist() for each in (rows, symbols, gains, luck)), strict=True
+        for row, symbol, gain, lucky, share in zip(
+            *(each[tried].tolist() for each in (rows, symbols, gains, luck, shares)), strict=True
         ):
             parent = beam[row]
-            if draft := self._rules.extend(parent.draft, symbol):
+            if draft := self._rules.extend(parent.draft, symbol, share):
                 path = _Path(draft, parent.likelihood + gain, parent.luck + lucky, parent, row, symbol)
                 if draft.is_complete:
                     bonus = taste.ending_weight * gain
-                    self._endings.append(_Ending(path, state, bonus, _merit(path.likelihood, draft, bonus, step + 1)))
+                    self._endings.append(_Ending(path, state, bonus, (path.likelihood - draft.cost + bonus) / (step + 1)))
                 else:
                     ranked.append((self._rank(path, step), path))
         ranked.sort(key=itemgetter(0), reverse=True)
@@ -160,20 +169,15 @@ class Search:
         at_word_end = draft.text.endswith(" ") or not self._stage.context.corpus.habits.has_words
         return at_word_end and self._stage.wishes.allow(draft.text.rstrip())
 
-    def _share_out(self, endings: list[_Ending], given: int) -> list[Proposal]:
-        """In random order, each contestant takes the sentence that it likes best of those that are left."""
-        stage = self._stage
-        endings = sorted(endings, key=lambda ending: -ending.merit)[: 2 * len(stage.contestants)]
-        left = [(ending, self._probabilities(ending.path)) for ending in endings]
-        proposals = []
-        for name in stage.random.permutation(list(stage.contestants)).tolist()[: len(left)]:
-            mixture = stage.contestants[name]
-            merits = [_merit(np.log(seen @ mixture).sum(), end.path.draft, end.bonus, len(seen)) for end, seen in left]
-            (path, state, _, _), seen = left.pop(int(np.argmax(merits)))
+    def _finalists(self, endings: list[_Ending], given: int) -> list[Finalist]:
+        finalists = []
+        for path, state, bonus, _ in sorted(endings, key=lambda ending: -ending.merit)[: len(self._stage.contestants)]:
+            seen = self._probabilities(path)
             added = path.draft.text[given:]
             added = added if path.draft.is_complete else added.removesuffix(" ")
-            proposals.append(Proposal(name, added, seen, state, path.row, added[len(seen) - 1 :]))
-        return proposals
+            proposal = Proposal(CONSENSUS, added, seen, state, path.row, added[len(seen) - 1 :])
+            finalists.append(Finalist(proposal, path.draft.cost - bonus))
+        return finalists
 
     def _probabilities(self, path: _Path) -> Floats:
         trail = []
@@ -185,6 +189,3 @@ class Search:
         return found
 
 
-def _merit(likelihood: float, draft: Draft, bonus: float, characters: int) -> float:
-    """By the character, so that sentences of any length compare."""
-    return (likelihood - draft.cost + bonus) / characters

@@ -121,5 +121,5 @@ def _options() -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # it is already lean
-    options.intra_op_num_threads = int(os.environ.get("THREADS", 1))
+    options.intra_op_num_threads = 1  # a step is too small to share; callers run whole searches and lanes side by side
     return options

@@ -18,7 +18,7 @@ SCORERS: dict[str, Scorer] = {
 }
 # From scripts/fit_weights.py.
 WEIGHTS = {"punctuation": 1.0, "repetition": 1.0, "vocabulary": 0.5, "fluency": 3.0, "novelty": 1.0, "substance": 1.0}
-ADDED_WEIGHT = 1.0
+ADDED_WEIGHT = 0.25
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from stoicgen import limits
 from stoicgen.errors import CorpusError
+from stoicgen.text.decoding import NotTextError
 
 DELIMITERS = ",;\t|"
 SAMPLE_ROWS = 200
@@ -44,7 +45,8 @@ class Table:
         sizes = {heading: _writing(cells) for heading, cells in self.columns.items()}
         most = max(sizes.values(), default=0)
         if not most:
-            raise CorpusError(f"{self.name} has no column of text; choose one with --column")
+            found = f"no column of text among {_listed(list(self.columns))}" if any(self.columns.values()) else "no rows"
+            raise NotTextError(f"{self.name}: {found}")
         plausible = [heading for heading, size in sizes.items() if size >= most / 4]
         if len(plausible) > 1:
             raise CorpusError(f"{self.name} has several columns of text, {_listed(plausible)}; choose with --column")
@@ -66,7 +68,9 @@ def read_delimited(text: str, name: str, column: str | None) -> Table:
         notes.append(f'{name}: skipped {start} line(s) above the table, from "{" ".join(rows[0]).strip()[:40]}"')
     rows = rows[start:]
     headings = [str(number) for number in range(1, width + 1)]
-    if rows and _is_header(rows, column):
+    if len(rows) > 2 and _looks_like_header(rows[1:], also_over_sentences=False) and not _has_numbers(rows[0] + rows[1]):
+        notes.append(f"{name}: skipped {_listed([cell for cell in rows.pop(0) if cell])}, above the header")
+    if rows and (_names_a_column(rows[0], column) or _looks_like_header(rows)):
         notes.append(f"{name}: took {_listed([cell for cell in rows[0] if cell])} as the header")
         for index, cell in enumerate(rows.pop(0)[:width]):
             if cell.strip() and cell.strip() not in headings:
@@ -167,17 +171,20 @@ def _names_a_column(row: list[str], column: str | None) -> bool:
     return any(_is_heading(cell) or cell.strip().casefold() == asked for cell in row)
 
 
-def _is_header(rows: list[list[str]], column: str | None) -> bool:
-    if _names_a_column(rows[0], column):
-        return True
+def _looks_like_header(rows: list[list[str]], also_over_sentences: bool = True) -> bool:
+    """Whether the first row differs in kind from those below."""
     for index, cell in enumerate(rows[0]):
         below = [row[index] for row in rows[1:SAMPLE_ROWS] if index < len(row) and row[index].strip()]
         if below and _is_writing(cell):
             over_numbers = not any(map(_is_writing, below))
             over_sentences = " " not in cell.strip() and all(value.count(" ") > 1 for value in below)
-            if over_numbers or over_sentences:
+            if over_numbers or (over_sentences and also_over_sentences):
                 return True
     return False
+
+
+def _has_numbers(cells: list[str]) -> bool:
+    return any(cell.strip() and not _is_writing(cell) for cell in cells)
 
 
 def _is_writing(cell: str) -> bool:

@@ -20,6 +20,7 @@ from stoicgen.store.specs import Budget, MemberSpec, Record
 from stoicgen.text.decoding import decode
 
 DEFAULT_BUDGET = Budget(amount=5, unit="minutes")
+CHOSEN_WORDS = ("cell", "contexts", "optimiser", "schedule", "precision")  # "LSTM" is "lstm"
 KEY_ALIASES = {"optimizer": "optimiser"}
 
 
@@ -55,7 +56,7 @@ class Grid:
         built_in = {file.stem: file for file in bundled.GRIDS.glob("*.yaml")}
         file = built_in.get(path, Path(path)) if isinstance(path, str) else Path(path)
         try:
-            fields = yaml.load(decode(file.read_bytes(), str(path)), _Loader)
+            fields = yaml.load(decode(file.read_bytes(), str(path)).replace("\xa0", " "), _Loader)
         except OSError as error:
             raise GridError(f"{path}: {error.strerror}; name a YAML file, {' or '.join(sorted(built_in))}") from None
         except yaml.MarkedYAMLError as error:
@@ -117,6 +118,8 @@ def _choices(entry: dict[str, Any], source: str, prefix: str) -> dict[str, list[
             raise GridError(f"{source}: {prefix}{key} is an empty list; give at least one value")
         if key == "works" and value is not None and not any(isinstance(each, list) for each in values):
             values = [values]  # a plain list is one choice of works; a list of lists multiplies
+        if key in CHOSEN_WORDS:
+            values = [each.lower() if isinstance(each, str) else each for each in values]
         choices[key] = [_checked(_Entry, {key: each}, source, prefix)[key] for each in values]
     return choices
 
