@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from stoicgen.generation.heats import searched_proposals
 from stoicgen.generation.judging import best_first, judge
 from stoicgen.generation.proposals import Proposal, Stage
 from stoicgen.generation.results import Candidate
 from stoicgen.generation.sampling import sample
-from stoicgen.generation.heats import searched_proposals
 from stoicgen.generation.seeds import Start, gap_after
 from stoicgen.inference.panel import State
 from stoicgen.store.manifest import CONSENSUS
@@ -60,5 +60,3 @@ def _propose(stage: Stage, start: Start) -> list[Proposal]:
     if stage.wishes.are_given or stage.settings.avoid:
         raise stage.wishes.unmet(UNITS[stage.context.kind])
     return drawn[: len(stage.panel.names)]  # the members have only one thing to say
-
-

@@ -96,8 +96,10 @@ class Ensemble:
             settings,
             Wishes(settings, context, panel.alphabet),
             np.random.default_rng(number),
+            whim=number,
         )
         start, gap, voice = read_seed(stage, self.manifest, seed)
+        stage.wishes.keep_to(voice)
         stage.wishes.check_opening(start.opening)
         contest = items if context.kind == "items" else running_text
         return (Round(found, separator, voice, number) for separator, found in contest(stage, start, seed + gap))

@@ -9,7 +9,7 @@ from stoicgen.generation.search import Finalist, Search
 from stoicgen.generation.seeds import Start
 
 # Separate searches, and the drafts in each. They give the contest different sentences, and each can use a core.
-EFFORTS = {"quick": (2, 6), "normal": (2, 16), "best": (4, 48)}
+EFFORTS = {"quick": (2, 6), "normal": (2, 16), "best": (4, 32)}
 TRIES = 4
 
 
@@ -23,7 +23,7 @@ def searched_proposals(stage: Stage, start: Start) -> list[Proposal]:
         def search(own: Stage, attempt: int = attempt) -> list[Finalist]:
             least_words = _least_words(own) if attempt < 2 else settings.min_words or 1
             may_cut = attempt > 0 and not (settings.max_words or settings.max_chars)
-            return Search(own, width * (1 + attempt), least_words).run(start.state, start.opening, start.before, may_cut)
+            return Search(own, start, width * (1 + attempt), least_words).run(may_cut)
 
         with ThreadPoolExecutor(searches) as pool:
             found = pool.map(search, [replace(stage, random=each) for each in stage.random.spawn(searches)])
@@ -51,5 +51,5 @@ def _least_words(stage: Stage) -> int:
         return settings.min_words or 1
     characters_per_word = 6.5 if habits.has_words else 1.3
     allowed = min(settings.max_words or 40, settings.longest / characters_per_word)
-    most = min(habits.usual_words, 0.65 * allowed)  # which leaves room to find an end
-    return max(settings.min_words or 1, round(stage.random.uniform(min(habits.short_words, 0.6 * most), most)))
+    most = min(0.7 * habits.usual_words, 0.65 * allowed)  # which leaves room to find an end
+    return max(settings.min_words or 1, round(stage.random.uniform(0.6 * most, most)))

@@ -26,6 +26,7 @@ class Stage:
     settings: Settings
     wishes: Wishes
     random: np.random.Generator
+    whim: int  # decides which word pairs this text shuns
 
     def room(self, opening: str) -> int:
         """How many characters may be added to an opening."""

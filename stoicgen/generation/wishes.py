@@ -20,6 +20,7 @@ class Wishes:
         self._wanted = [self._pattern([phrase]) for phrase in self.wanted]
         unwanted = [fold(phrase.strip()) for phrase in settings.exclude if phrase.strip()]
         self._unwanted = self._pattern(unwanted) if unwanted else None
+        self._foreign: set[str] = set()
         self._said: set[str] = set()
         for text in settings.avoid:
             self.note_said(text)
@@ -49,6 +50,28 @@ class Wishes:
 
     def was_said(self, text: str) -> bool:
         return _gist(text) in self._said
+
+    def keep_to(self, voice: str | None) -> None:
+        """Leave out the words that are foreign to a voice, unless they are wished for."""
+        wanted = {word for phrase in self.wanted for word in words_of(phrase)}
+        self._foreign = set(self._context.corpus.foreign_words.get(voice or "", ())) - wanted
+
+    def allow_word(self, word: str, text: str) -> bool:
+        """For a draft whose text has just ended that word."""
+        return word not in self._foreign and not self.is_spoiled(text)
+
+    def progress(self, text: str) -> tuple[float, list[str]]:
+        """How many wished-for words a draft has, counting one begun; and the letters that would take that on."""
+        folded, missing = fold(text), self.missing(text)
+        begun, letters = 0.0, []
+        for phrase in missing:
+            for length in range(len(phrase) - 1, -1, -1):
+                runs_on = folded[: len(folded) - length][-1:].isalpha() and self._context.corpus.habits.has_words
+                if folded.endswith(phrase[:length]) and not runs_on:
+                    begun = max(begun, (length / len(phrase)) ** 0.5)
+                    letters.append(phrase[length])
+                    break
+        return len(self.wanted) - len(missing) + begun, letters
 
     def is_spoiled(self, text: str) -> bool:
         return self._unwanted is not None and self._unwanted.search(fold(text)) is not None

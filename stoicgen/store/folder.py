@@ -58,12 +58,13 @@ class Folder:
                     checksum = zlib.crc32(block, checksum)
                 if checksum != self.manifest.checksums[name]:
                     raise ValueError("its checksum is wrong")
-        lexicon = Lexicon(**json.loads(self._file(LEXICON).read_bytes()))
+        words = json.loads(self._file(LEXICON).read_bytes())
+        lexicon = Lexicon(words["words"], words["counts"])
         pairs, runs = (np.load(self._file(name), mmap_mode="r") for name in (PAIRS, RUNS))
-        return Survey(lexicon, Phrases(pairs, runs), self.manifest.habits)
+        return Survey(lexicon, Phrases(pairs, runs), self.manifest.habits, words["foreign"])
 
     def write_survey(self, survey: Survey) -> None:
-        words = {"words": survey.lexicon.words, "counts": survey.lexicon.counts}
+        words = {"words": survey.lexicon.words, "counts": survey.lexicon.counts, "foreign": survey.foreign_words}
         contents = {
             LEXICON: json.dumps(words, ensure_ascii=False, separators=(",", ":")).encode(),
             PAIRS: _npy(survey.phrases.pairs),

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, zip_longest
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stoicgen.text.kinds import Kind
 from stoicgen.text.lexicon import Lexicon
@@ -16,6 +17,8 @@ from stoicgen.text.words import WORD, fold, is_unspaced, word_hash, words_of
 
 PIECE = 50_000  # characters handled at a time
 SAMPLE_PIECES = 20
+FOREIGN_SHARE = 0.06  # of another voice's rate
+FOREIGN_EVIDENCE = 20  # uses of a word, below which a difference may be chance
 ENGLISH = frozenset("the and of to that it with you was for".split())
 
 
@@ -36,14 +39,18 @@ class Survey:
     lexicon: Lexicon
     phrases: Phrases
     habits: Habits
+    foreign_words: dict[str, list[str]]  # by voice: words that it all but never uses, though another voice does
 
     @property
     def is_english(self) -> bool:
         return sum(map(self.lexicon.count, ENGLISH)) > 0.09 * self.lexicon.total
 
 
-def survey(texts: list[str], kind: Kind) -> Survey:
-    pieces = [(text, start, end) for text in texts for start, end in _pieces(text)]
+def survey(texts: list[str], kind: Kind, voices: Sequence[str | None] = ()) -> Survey:
+    """`voices` has each text's, if it has one."""
+    voiced = list(zip_longest(texts, voices))
+    pieces = [(text, start, end) for text, _ in voiced for start, end in _pieces(text)]
+    piece_voices = [voice for text, voice in voiced for _ in _pieces(text)]
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     streams, lines = [], []
     for text, start, end in pieces:
@@ -62,7 +69,8 @@ def survey(texts: list[str], kind: Kind) -> Survey:
     # Many small files are pieces too, so the sample is sized by characters.
     stride = sum(map(len, texts)) // (PIECE * SAMPLE_PIECES) + 1
     sample = "\n".join(text[start:end] for text, start, end in pieces[::stride])
-    return Survey(lexicon, Phrases(pairs, runs), _habits(sample, kind, lexicon))
+    foreign = _foreign_words(list(numbers), streams, piece_voices)
+    return Survey(lexicon, Phrases(pairs, runs), _habits(sample, kind, lexicon), foreign)
 
 
 def sorted_set(hashes: Hashes) -> Hashes:
@@ -82,6 +90,27 @@ def _pieces(text: str) -> Iterator[tuple[int, int]]:
 def _runs(hashes: Hashes, length: int) -> Hashes:
     total = max(0, len(hashes) - length + 1)
     return run_hash([hashes[offset : offset + total] for offset in range(length)])
+
+
+def _foreign_words(words: list[str], streams: list[Hashes], voices: list[str | None]) -> dict[str, list[str]]:
+    by_voice: defaultdict[str, list[Hashes]] = defaultdict(list)
+    for stream, voice in zip(streams, voices, strict=True):
+        if voice and len(stream):
+            by_voice[voice].append(stream)
+
+    def counts(voice: str) -> NDArray[np.int64]:
+        return np.bincount(np.concatenate(by_voice[voice]), minlength=len(words))
+
+    highest_rates = np.zeros(len(words))
+    for own in map(counts, by_voice):
+        np.maximum(highest_rates, (own >= FOREIGN_EVIDENCE) * own / own.sum(), out=highest_rates)
+    foreign = {}
+    for voice in by_voice:
+        own = counts(voice)
+        expected = highest_rates * own.sum()
+        is_foreign = (expected >= FOREIGN_EVIDENCE) & (own < FOREIGN_SHARE * expected)
+        foreign[voice] = sorted(words[number] for number in np.flatnonzero(is_foreign))
+    return foreign
 
 
 def _habits(sample: str, kind: Kind, lexicon: Lexicon) -> Habits:

@@ -45,7 +45,9 @@ class Table:
         sizes = {heading: _writing(cells) for heading, cells in self.columns.items()}
         most = max(sizes.values(), default=0)
         if not most:
-            found = f"no column of text among {_listed(list(self.columns))}" if any(self.columns.values()) else "no rows"
+            found = (
+                f"no column of text among {_listed(list(self.columns))}" if any(self.columns.values()) else "no rows"
+            )
             raise NotTextError(f"{self.name}: {found}")
         plausible = [heading for heading, size in sizes.items() if size >= most / 4]
         if len(plausible) > 1:
@@ -68,7 +70,11 @@ def read_delimited(text: str, name: str, column: str | None) -> Table:
         notes.append(f'{name}: skipped {start} line(s) above the table, from "{" ".join(rows[0]).strip()[:40]}"')
     rows = rows[start:]
     headings = [str(number) for number in range(1, width + 1)]
-    if len(rows) > 2 and _looks_like_header(rows[1:], also_over_sentences=False) and not _has_numbers(rows[0] + rows[1]):
+    if (
+        len(rows) > 2
+        and _looks_like_header(rows[1:], also_over_sentences=False)
+        and not _has_numbers(rows[0] + rows[1])
+    ):
         notes.append(f"{name}: skipped {_listed([cell for cell in rows.pop(0) if cell])}, above the header")
     if rows and (_names_a_column(rows[0], column) or _looks_like_header(rows)):
         notes.append(f"{name}: took {_listed([cell for cell in rows[0] if cell])} as the header")

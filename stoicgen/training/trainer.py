@@ -1,5 +1,6 @@
 """The trainer: a corpus and a grid in, an ensemble out."""
 
+import dataclasses
 import secrets
 import time
 from contextlib import closing
@@ -83,7 +84,7 @@ class Trainer:
         started = time.monotonic() if started is None else started
         watcher = watcher or Watcher()
         corpus = self._corpus
-        counted = survey([work.text for work in corpus.works], corpus.kind)
+        counted = survey([work.text for work in corpus.works], corpus.kind, [work.voice for work in corpus.works])
         if not counted.lexicon.words:
             raise CorpusError("the text has no letters in it, so there are no words to learn")
         origin = choose_origin(self._start_from, corpus, counted, self._grid)
@@ -191,7 +192,7 @@ def _merge_members(folder: Folder, records: list[MemberRecord], settings: dict[s
 def _with_runs_of(origin: Folder, counted: Survey) -> Survey:
     """A fine-tuned member could recite either corpus, so the copy check holds both."""
     runs = sorted_set(np.concatenate([counted.phrases.runs, origin.read_survey().phrases.runs]))
-    return Survey(counted.lexicon, Phrases(counted.phrases.pairs, runs), counted.habits)
+    return dataclasses.replace(counted, phrases=Phrases(counted.phrases.pairs, runs))
 
 
 def _duration(seconds: float) -> str:
