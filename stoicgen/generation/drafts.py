@@ -68,7 +68,7 @@ class Rules:
                 return None
             return Draft(text + character, prefix + folded, words, hashes, borrowed, open_marks, cost)
 
-        for word in filter(None, (prefix, speller.is_glyph[symbol] and folded)):
+        for word in filter(None, (prefix, folded if speller.is_glyph[symbol] else "")):
             if len(words) >= self._most_words or not self._stage.wishes.allow_word(word, text + character):
                 return None
             key, word_cost = self._taste.price(words, word)

@@ -116,7 +116,8 @@ class Ensemble:
             return []
         context, alphabet = self._context(), self._panel.alphabet
         lead = len(lead_in(context))
-        symbols = alphabet.encode(alphabet.adapt("".join(f"{lead_in(context)}{text}\n" for text in texts)))
+        whole = "".join(f"{lead_in(context)}{text}\n" for text in texts)
+        symbols = alphabet.encode(alphabet.adapt(whole, self.manifest.habits.unusual_quotes))
         lengths = np.array([len(text) for text in texts])
         starts = np.cumsum(lengths + lead + 1) - lengths - 1
         # A line or an item is also charged for ending where it does.

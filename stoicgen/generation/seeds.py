@@ -47,7 +47,7 @@ def read_seed(stage: Stage, manifest: Manifest, seed: str) -> tuple[Start, str, 
     if voice is not None and voice not in manifest.voices:
         known = f"expected {', '.join(manifest.voices)}" if manifest.voices else "train with --voices to get some"
         raise UsageError(f'these models have no voice "{voice}"; {known}')
-    text = panel.alphabet.adapt(normalise(seed[-REMEMBERED:]))
+    text = panel.alphabet.adapt(normalise(seed[-REMEMBERED:]), manifest.habits.unusual_quotes)
     opening = _unfinished(text, context)
     gap = "" if opening or context.kind != "prose" else gap_after(text)
     if context.kind == "items":

@@ -17,7 +17,14 @@ SCORERS: dict[str, Scorer] = {
     each.__name__: each for each in (punctuation, repetition, vocabulary, fluency, novelty, substance)
 }
 # From scripts/fit_weights.py.
-WEIGHTS = {"punctuation": 1.0, "repetition": 1.0, "vocabulary": 0.5, "fluency": 3.0, "novelty": 1.0, "substance": 1.0}
+WEIGHTS = {
+    "punctuation": 0.15,
+    "repetition": 0.11,
+    "vocabulary": 0.03,
+    "fluency": 0.33,
+    "novelty": 0.16,
+    "substance": 0.21,
+}
 ADDED_WEIGHT = 0.25
 
 

@@ -47,8 +47,9 @@ class Alphabet:
     def decode(self, symbols: Iterable[int]) -> str:
         return "".join(self.characters[symbol] for symbol in symbols)
 
-    def adapt(self, typed: str) -> str:
-        """Typed text with lookalikes in place of characters that the alphabet lacks. It has the same length."""
+    def adapt(self, typed: str, unusual: str = "") -> str:
+        """Typed text with lookalikes in place of characters that are unknown or unusual. It has the same length."""
+        usual = set(self.characters) - set(unusual)
 
         def lookalike(found: re.Match[str]) -> str:
             character = found[0]
@@ -59,13 +60,9 @@ class Alphabet:
                 character.swapcase(),
                 unicodedata.normalize("NFKD", character)[0],
             ]
-            return next((each for each in options if len(each) == 1 and each in self.characters), character)
+            return next((each for each in options if each in usual), character)
 
-        return self._outsider.sub(lookalike, typed)
-
-    @cached_property
-    def _outsider(self) -> re.Pattern[str]:
-        return re.compile(f"[^{re.escape(self.characters)}]")
+        return re.sub(f"[^{re.escape(''.join(sorted(usual)))}]", lookalike, typed)
 
     @cached_property
     def _table(self) -> Symbols:

@@ -9,6 +9,7 @@ from itertools import count, zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
+from stoicgen.text.alphabet import CURLED
 from stoicgen.text.kinds import Kind
 from stoicgen.text.lexicon import Lexicon
 from stoicgen.text.phrases import RUN, Hashes, Phrases, line_hash, run_hash
@@ -30,6 +31,7 @@ class Habits:
     short_words: int  # in a unit at the 25th percentile
     usual_words: int  # at the median
     long_characters: int  # in a unit at the 98th percentile
+    unusual_quotes: str  # the straight marks if it mostly curls them, and the other way round
     capitalised: bool  # units seldom start with a small letter
     has_words: bool  # false for unspaced scripts and for lists of names, where a lexicon says nothing
 
@@ -126,6 +128,10 @@ def _habits(sample: str, kind: Kind, lexicon: Lexicon) -> Habits:
         short_words=int(short),
         usual_words=int(usual),
         long_characters=int(np.percentile([len(unit) for unit in units], 98)),
+        unusual_quotes="".join(
+            straight if sum(map(sample.count, curled)) > sample.count(straight) else curled
+            for straight, curled in CURLED.items()
+        ),
         capitalised=sum(unit[0].islower() for unit in units) < 0.2 * len(units),
         has_words=unspaced < lexicon.total / 2 and not is_names,
     )

@@ -64,7 +64,7 @@ def initial_weights(origin: Folder, name: str, alphabet: Alphabet, voices: list[
     weights = origin.read_weights(next(member for member in manifest.members if member.name == name))
     old = Alphabet(manifest.alphabet)
     # A new character starts as its lookalike, if it has one.
-    sources = [old.encode(old.adapt(character))[0] for character in alphabet.characters]
+    sources = old.encode(old.adapt(alphabet.characters))
     strangers = [symbol for symbol in range(len(old), len(alphabet)) if sources[symbol] == UNKNOWN]
     rows = [0, *(manifest.voices.index(voice) + 1 if voice in manifest.voices else 0 for voice in voices)]
     grown = weights | {
