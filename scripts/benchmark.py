@@ -130,7 +130,7 @@ def names() -> None:
     bits = train_and_test("names", "\n".join(lines[1000:]), "\n".join(lines[:1000]), "--minutes", 2)
     run = stoicgen("generate", "--models", "names", "-n", 10_000, "--quiet")
     print(
-        f"names: {bits * math.log(2):.3f} nats; {len(set(run.output.split()) - set(lines))} new in {run.seconds:.1f} s"
+        f"names: {bits * math.log(2):.3f} nats; {len(set(run.output.split()) - set(lines[1000:]))} new in {run.seconds:.1f} s"
     )
 
 

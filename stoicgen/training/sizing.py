@@ -9,9 +9,9 @@ from stoicgen.training.dataset import Dataset
 
 OPERATIONS_PER_SECOND = 55e9  # of one core, in training. A constant, so that a grid gives the same sizes anywhere
 LEARNING_RATES = {"muon": 0.025, "adam": 0.004, "sgd": 0.5}
-TUNING_RATE = 0.2  # of the above
-MOST_EPOCHS = {"scratch": 14, "items": 24, "tuning": 6}
-STEPS = 1400  # that a member should have, where a smaller batch can give them
+TUNING_RATE = 0.12  # of the above
+MOST_EPOCHS = {"scratch": 14, "items": 24, "tuning": 3.5}
+STEPS, TUNING_STEPS = 1400, 100  # that a member should have, where a smaller batch can give them
 
 
 def fit_spec(
@@ -38,8 +38,8 @@ def fit_spec(
     # The more often that it will read the text, the more a member must be kept from memorising it.
     repeats = math.log2(max(1, trained / characters / 2.5))
     spec = fill(
-        batch=int(_within(trained / STEPS / spec.window, 16, 128)),
-        dropout=round(0.2 if tuning else min(0.3, 0.05 * repeats**1.5), 2),
+        batch=int(_within(trained / (TUNING_STEPS if tuning else STEPS) / spec.window, 8 if tuning else 16, 128)),
+        dropout=round(0.25 if tuning else min(0.3, 0.05 * repeats**1.5), 2),
         context_dropout=round(0.3 if tuning else min(0.4, 0.05 + 0.1 * repeats), 2),
     )
     # Weights are forgotten over about an epoch.
