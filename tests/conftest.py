@@ -15,7 +15,7 @@ settings.load_profile("quick")
 ROOT = Path(__file__).parent.parent
 STOICGEN = [sys.executable, "-m", "stoicgen"]
 TINY = {"units": 32, "embedding": 16, "buckets": 512, "batch": 16, "window": 24, "dropout": 0.05}
-TINY_GRID = {"epochs": 3, "defaults": TINY, "members": [{"cell": ["gru", "lstm"]}]}
+TINY_GRID = {"epochs": 6, "defaults": TINY, "members": [{"cell": ["gru", "lstm"]}]}
 SOUNDS = {"cat": "purrs", "dog": "barks", "owl": "hoots", "bee": "hums", "frog": "croaks", "crow": "caws"}
 
 

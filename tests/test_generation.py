@@ -10,6 +10,7 @@ from stoicgen import Ensemble, Settings, UsageError, bundled
 from stoicgen.errors import WishError
 from stoicgen.generation import contest
 from stoicgen.generation.proposals import truncate
+from stoicgen.inference.mixture import fit_mixture
 from stoicgen.store.folder import Folder
 from stoicgen.text.words import words_of
 
@@ -165,5 +166,10 @@ def test_one_broken_member_cannot_spoil_the_text(stoics, effort, noise):
     member, rng = folder.manifest.members[0], np.random.default_rng(0)
     weights = folder.read_weights(member)
     folder.write_weights(member, {k: (noise * rng.normal(size=v.shape)).astype(v.dtype) for k, v in weights.items()})
+    # Training fits the mixture to how the members do on the validation text, where this one only guesses.
+    validation = np.stack([np.exp(folder.read_weights(each)["validation"]) for each in folder.manifest.members], axis=1)
+    validation[:, 0] = 1 / len(folder.manifest.alphabet)
+    member.mixture_weight = float(fit_mixture(validation.astype(np.float32))[0])
+    folder.write_manifest()
     generation = Ensemble.load("broken").generate("From", 4, random_seed=0, settings=Settings(effort))
     assert min(score.parts["fluency"] for score in stoics.score(winners(generation))) > 0.3

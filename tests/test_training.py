@@ -82,7 +82,7 @@ def test_an_added_member_trains_alone_and_a_larger_budget_continues(copy):
     assert train(copy, members=grown).members == ["gru", "lstm", "added"]
     assert {name for name, data in before.items() if contents(copy)[name] != data} == {"manifest.json"}
     earlier = members(copy)["gru"].standing
-    train(copy, members=grown, epochs=4)
+    train(copy, members=grown, epochs=8)
     later = members(copy)["gru"].standing
     assert later.characters / earlier.characters == pytest.approx(4 / 3, abs=0.01)
     assert later.history[: len(earlier.history)] == earlier.history
@@ -163,7 +163,7 @@ def test_a_full_disk_loses_nothing(copy):
     Path("grid.yaml").write_text(yaml.safe_dump(TINY_GRID))
     before = Ensemble.load(copy).evaluate("The old cat often purrs.")
     result = subprocess.run(
-        [*STOICGEN, "train", "--corpus", "text.txt", "--grid", "grid.yaml", "--out", copy, "--epochs", "4"],
+        [*STOICGEN, "train", "--corpus", "text.txt", "--grid", "grid.yaml", "--out", copy, "--epochs", "8"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (15_000, 15_000)),
         capture_output=True,
         text=True,

@@ -51,5 +51,5 @@ def _least_words(stage: Stage) -> int:
         return settings.min_words or 1
     characters_per_word = 6.5 if habits.has_words else 1.3
     allowed = min(settings.max_words or 40, settings.longest / characters_per_word)
-    most = min(0.7 * habits.usual_words, 0.65 * allowed)  # which leaves room to find an end
+    most = min(0.78 * habits.usual_words, 0.65 * allowed)  # which leaves room to find an end
     return max(settings.min_words or 1, round(stage.random.uniform(0.6 * most, most)))

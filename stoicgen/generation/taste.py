@@ -16,22 +16,23 @@ GRAMMAR_WORD = 40  # times commoner than stock: such a word can't be done withou
 
 @dataclass(frozen=True)
 class Costs:
-    commonness: float = 0.14  # of a word's log-frequency; paid letter by letter, so that rare words live to be spelt
-    stock_word: float = 0.6
+    commonness: float = 0.15  # of a word's log-frequency; paid letter by letter, so that rare words live to be spelt
+    word: float = -0.55  # below zero: long words are cheap by the character, and would crowd out the short
+    stock_word: float = 0.9
     stock_pair: float = 0.5
     said_word: float = 1.5  # lately, in this text
     said_pair: float = 5.0
     # Each text also shuns a share of the corpus's pairs, as if it had said them. That keeps separate texts from
     # using the same favourites, at far less cost in fluency than noise does.
-    shunned_share: float = 0.65
+    shunned_share: float = 0.6
     echoed_word: float = 3.0  # in this very sentence
     echoed_grammar_word: float = 0.8
     echoed_pair: float = 6.0
-    unseen_pair: float = 2.0
+    unseen_pair: float = 2.5
     rare_word: float = 3.0  # over its count: the members can't know how to use a word that they met once
-    borrowed_run: float = 0.0
+    borrowed_run: float = 0.1  # five words in a row from the corpus
     aside: float = 6.0  # an opening bracket
-    luck: float = 0.2  # the spread of a word's random cost, at temperature 1
+    luck: float = 0.1  # the spread of a word's random cost, at temperature 1
 
 
 COSTS = Costs()
@@ -63,9 +64,9 @@ class Taste:
         key, count = word_hash(word), lexicon.count(word)
         meaning = 1 - stockness(count // GRAMMAR_WORD, lexicon.total)
         size = self._size(word)
-        cost = size * COSTS.stock_word * stockness(count, lexicon.total) + COSTS.rare_word / max(1, count)
+        cost = COSTS.word + size * COSTS.stock_word * stockness(count, lexicon.total) + COSTS.rare_word / max(1, count)
         cost += size * meaning * COSTS.said_word * (word in stage.context.recent_words)
-        cost += meaning * COSTS.luck * min(temperature, 10) ** 3 * stage.random.normal()
+        cost += meaning * COSTS.luck * min(temperature, 10) ** 4 * stage.random.normal()
         if before:
             before_key = word_hash(before)
             pair_count = self._corpus.phrases.pair_count(before_key, key)

@@ -1,6 +1,8 @@
 """Writing workers' events into the models folder."""
 
 import importlib.util
+import sys
+from types import ModuleType
 
 import numpy as np
 
@@ -73,6 +75,8 @@ class Recorder:
             manifest.bits_per_char = bits_per_char(probabilities @ weights)
 
     def _log(self, member: MemberRecord, points: list[Point]) -> None:
+        # TensorBoard imports TensorFlow unless this marker module exists.
+        sys.modules.setdefault("tensorboard.compat.notf", ModuleType("notf"))
         from tensorboard.summary import Writer
 
         writer = Writer(str(self._folder.path / "tensorboard" / member.name))
