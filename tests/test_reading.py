@@ -149,10 +149,11 @@ def test_a_folder_names_what_it_skips():
     Path("texts/inner/a.txt").write_text(PROSE)
     Path("texts/.secret").write_text("hidden words")
     Path("texts/photo.jpg").write_bytes(b"\xff\xd8\xff\xe0" + bytes(500))
+    Path("texts/program").write_bytes(b"\x7fELF" + bytes(500))
     Path("texts/inner/loop").symlink_to("..")
     corpus = Corpus.read("texts")
     assert corpus.text == PROSE
-    assert all(name in "".join(corpus.notes) for name in (".secret", "photo.jpg", "loop"))
+    assert all(name in "".join(corpus.notes) for name in (".secret", "photo.jpg", "program", "loop"))
 
 
 @pytest.mark.parametrize(

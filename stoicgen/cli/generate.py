@@ -1,6 +1,5 @@
 import sys
 from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -64,7 +63,7 @@ def generate(
         avoid=[options.read_text(path) for path in avoid or ()],
     )
     with options.open_ensemble(models, members, weight, grammar, grammar_server, grammar_language) as ensemble:
-        rounds = islice(ensemble.rounds(seed, random_seed=random_seed, settings=settings), sentences)
+        rounds = ensemble.rounds(seed, sentences, random_seed=random_seed, settings=settings)
         if as_json:
             options.write_json(Generation(list(rounds)).as_dict())
             return

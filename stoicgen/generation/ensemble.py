@@ -74,14 +74,19 @@ class Ensemble:
         self, seed: str = "", sentences: int = 5, *, random_seed: int | None = None, settings: Settings = Settings()
     ) -> Generation:
         """Write so many sentences, lines or items, beginning with the seed."""
-        if sentences < 1:
-            raise UsageError(f"sentences is {sentences}; expected 1 or more")
-        return Generation(list(islice(self.rounds(seed, random_seed=random_seed, settings=settings), sentences)))
+        return Generation(list(self.rounds(seed, sentences, random_seed=random_seed, settings=settings)))
 
     def rounds(
-        self, seed: str = "", *, random_seed: int | None = None, settings: Settings = Settings()
+        self,
+        seed: str = "",
+        sentences: int | None = 5,
+        *,
+        random_seed: int | None = None,
+        settings: Settings = Settings(),
     ) -> Iterator[Round]:
-        """Rounds without end, each as soon as it is decided."""
+        """Each round as soon as it is decided. With `sentences=None`, they never end."""
+        if sentences is not None and sentences < 1:
+            raise UsageError(f"sentences is {sentences}; expected 1 or more")
         number = secrets.randbelow(2**32) if random_seed is None else random_seed
         if number < 0:
             raise UsageError(f"the random seed is {number}; expected 0 or more")
@@ -102,7 +107,8 @@ class Ensemble:
         stage.wishes.keep_to(voice)
         stage.wishes.check_opening(start.opening)
         contest = items if context.kind == "items" else running_text
-        return (Round(found, separator, voice, number) for separator, found in contest(stage, start, seed + gap))
+        decided = islice(contest(stage, start, seed + gap), sentences)
+        return (Round(candidates, separator, voice, number) for separator, candidates in decided)
 
     def score(self, sentences: Iterable[str]) -> list[Score]:
         """Score each sentence, line or item on its own."""

@@ -53,7 +53,7 @@ class Corpus:
 
     @classmethod
     def from_text(cls, text: str, kind: Kind | None = None, name: str = "text") -> Self:
-        return cls._of([Document(name, normalise(text))], kind, name, [], voices=False)
+        return cls._of([Document(name, strip_gutenberg(normalise(text)))], kind, name, [], voices=False)
 
     @classmethod
     def _of(cls, documents: list[Document], kind: Kind | None, name: str, notes: list[str], voices: bool) -> Self:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import mimetypes
 import re
 import sys
 import zipfile
@@ -14,8 +15,10 @@ from typing import IO
 
 from stoicgen import limits
 from stoicgen.errors import CorpusError
+from stoicgen.text.provenance import RECORD
 
 STANDARD_INPUT = "standard input"
+MEDIA = ("image/", "audio/", "video/", "font/")
 
 
 @dataclass(frozen=True)
@@ -65,8 +68,10 @@ class Finder:
         visited.add(folder.resolve())
         for path in sorted(folder.iterdir(), key=lambda path: _natural_order(path.name)):
             if _is_hidden(path.name):
-                if path.name not in (".gitkeep", ".sources.json"):
+                if path.name not in (".gitkeep", RECORD):
                     self.notes.append(f"skipped {path}: hidden")
+            elif path.is_file() and (mimetypes.guess_type(path)[0] or "").startswith(MEDIA):
+                self.notes.append(f"skipped {path}: not text")  # unread, so that a video can't use up the size limit
             elif path.is_file():
                 yield path
             elif path.is_dir() and path.resolve() not in visited:
