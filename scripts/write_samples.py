@@ -12,7 +12,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", default="bundled")
     parser.add_argument("--effort", default="normal")
-    parser.add_argument("--words", type=int, default=8200)
+    parser.add_argument("--words", type=int, default=6150)
     parser.add_argument("--sentences", type=int, default=20, help="in each separate text")
     parser.add_argument("--random-seed", type=int, default=0, help="of the first text")
     arguments = parser.parse_args()

@@ -16,21 +16,21 @@ GRAMMAR_WORD = 40  # times commoner than stock: such a word can't be done withou
 
 @dataclass(frozen=True)
 class Costs:
-    commonness: float = 0.15  # of a word's log-frequency; paid letter by letter, so that rare words live to be spelt
+    commonness: float = 0.42  # of a word's log-frequency; paid letter by letter, so that rare words live to be spelt
     word: float = -0.55  # below zero: long words are cheap by the character, and would crowd out the short
-    stock_word: float = 0.9
+    stock_word: float = 0.25
     stock_pair: float = 0.5
-    said_word: float = 1.5  # lately, in this text
+    said_word: float = 2.4  # lately, in this text
     said_pair: float = 5.0
     # Each text also shuns a share of the corpus's pairs, as if it had said them. That keeps separate texts from
     # using the same favourites, at far less cost in fluency than noise does.
-    shunned_share: float = 0.6
+    shunned_share: float = 0.63
     echoed_word: float = 3.0  # in this very sentence
     echoed_grammar_word: float = 0.8
     echoed_pair: float = 6.0
-    unseen_pair: float = 2.5
+    unseen_pair: float = 5.0
     rare_word: float = 3.0  # over its count: the members can't know how to use a word that they met once
-    borrowed_run: float = 0.1  # five words in a row from the corpus
+    borrowed_run: float = -0.3  # five words in a row from the corpus: an idiom now and then steadies the grammar
     aside: float = 6.0  # an opening bracket
     luck: float = 0.1  # the spread of a word's random cost, at temperature 1
 
@@ -74,11 +74,15 @@ class Taste:
             cost += (
                 size * COSTS.stock_pair * stockness(3 * pair_count, lexicon.total) if pair_count else COSTS.unseen_pair
             )
-            lot = hash((stage.whim, before_key, key)) % 1000 / 1000  # whole numbers hash the same in every process
-            is_shunned = pair_count > 1 and lot < COSTS.shunned_share * min(temperature, 1)
-            if is_shunned or (before, word) in stage.context.recent_pairs:
+            if (pair_count > 1 and self._shuns(before_key, key)) or (before, word) in stage.context.recent_pairs:
                 cost += size * COSTS.said_pair
+        elif not any(stage.context.recent_words) and self._shuns(key):  # a text's very first word
+            cost += size * COSTS.said_pair
         return key, cost, COSTS.echoed_word * meaning + COSTS.echoed_grammar_word
+
+    def _shuns(self, *keys: int) -> bool:
+        lot = hash((self._stage.whim, *keys)) % 1000 / 1000  # whole numbers hash the same in every process
+        return lot < COSTS.shunned_share * min(self._stage.settings.temperature, 1)
 
     def _size(self, word: str) -> float:
         return (len(word) + 1) / USUAL_WORD
