@@ -129,9 +129,8 @@ def names() -> None:
     random.Random(2027).shuffle(lines)
     bits = train_and_test("names", "\n".join(lines[1000:]), "\n".join(lines[:1000]), "--minutes", 2)
     run = stoicgen("generate", "--models", "names", "-n", 10_000, "--quiet")
-    print(
-        f"names: {bits * math.log(2):.3f} nats; {len(set(run.output.split()) - set(lines[1000:]))} new in {run.seconds:.1f} s"
-    )
+    new = set(run.output.split()) - set(lines[1000:])
+    print(f"names: {bits * math.log(2):.3f} nats; {len(new)} new in {run.seconds:.1f} s")
 
 
 def tuning() -> None:
