@@ -29,7 +29,7 @@ def commands() -> str:
 def made_files() -> dict[Path, str]:
     return {
         ROOT / "requirements.txt": requirements(),
-        ROOT / "grid.yaml": (bundled.GRIDS / "default.yaml").read_text(),
+        ROOT / "grid.yaml": (bundled.GRIDS / "characters" / "default.yaml").read_text(),
         ROOT / "docs" / "commands.md": commands(),
     }
 

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from stoicgen.scraping.scraper import scrape
     from stoicgen.text.corpus import Corpus
     from stoicgen.training.grid import Grid
-    from stoicgen.training.trainer import Trainer, Watcher
+    from stoicgen.training.trainer import Trainer
+    from stoicgen.training.watcher import Watcher
+    from stoicgen.translation.pairs import Pairs
+    from stoicgen.translation.translator import Translator
 
 # Loaded on first use, so that `--help` stays instant.
 _MODULES = {
@@ -21,12 +24,14 @@ _MODULES = {
     "Ensemble": "generation.ensemble",
     "Grammar": "scoring.grammar",
     "Grid": "training.grid",
+    "Pairs": "translation.pairs",
     "Sentence": "scoring.inputs",
     "Settings": "generation.settings",
     "StoicgenError": "errors",
     "Trainer": "training.trainer",
+    "Translator": "translation.translator",
     "UsageError": "errors",
-    "Watcher": "training.trainer",
+    "Watcher": "training.watcher",
     "scrape": "scraping.scraper",
 }
 __all__ = [
@@ -35,10 +40,12 @@ __all__ = [
     "Ensemble",
     "Grammar",
     "Grid",
+    "Pairs",
     "Sentence",
     "Settings",
     "StoicgenError",
     "Trainer",
+    "Translator",
     "UsageError",
     "Watcher",
     "scrape",

@@ -10,3 +10,5 @@ MEMBERS = 1_000
 MEMBER_PARAMETERS = 100_000_000
 VOICES = 1_000
 SENTENCE_CHARACTERS = 2_000
+BEAM = 256
+PAIR_TOKENS = 400  # on one side; a longer pair is left out of training, and counted

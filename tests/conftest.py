@@ -2,12 +2,13 @@ import os
 import random
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from stoicgen import Corpus, Ensemble, Grid, Trainer
+from stoicgen import Corpus, Ensemble, Grid, Pairs, Trainer
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
@@ -16,6 +17,12 @@ ROOT = Path(__file__).parent.parent
 STOICGEN = [sys.executable, "-m", "stoicgen"]
 TINY = {"units": 32, "embedding": 16, "buckets": 512, "batch": 16, "window": 24, "dropout": 0.05}
 TINY_GRID = {"epochs": 6, "defaults": TINY, "members": [{"cell": ["gru", "lstm"]}]}
+REVERSAL_GRID = {
+    "epochs": 5,
+    "tokens": {"unit": "words"},
+    "defaults": {"units": 32, "batch": 32, "dropout": 0, "learning_rate": 0.02},
+    "members": [{"cell": "lstm"}, {"cell": "gru", "layers": 1, "final_teacher_forcing": 0.5}],
+}
 SOUNDS = {"cat": "purrs", "dog": "barks", "owl": "hoots", "bee": "hums", "frog": "croaks", "crow": "caws"}
 
 
@@ -30,6 +37,13 @@ def pattern_text(sentences=600, seed=0):
     return "\n\n".join(" ".join(lines[start : start + 6]) for start in range(0, sentences, 6)) + "\n"
 
 
+def reversals(count, seed=0):
+    """Pairs whose target is the source's words in reverse."""
+    rng = random.Random(seed)
+    sources = [rng.choices([*SOUNDS, "hen", "ram"], k=rng.randint(2, 6)) for _ in range(count)]
+    return [(" ".join(words), " ".join(reversed(words))) for words in sources]
+
+
 def run(*arguments, stdin="", env=None):
     return subprocess.run(
         [*STOICGEN, *map(str, arguments)],
@@ -39,6 +53,14 @@ def run(*arguments, stdin="", env=None):
         env=os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {}),
         timeout=200,
     )
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
 
 
 def assert_refused(result, *phrases, code=2):
@@ -72,4 +94,11 @@ def pattern_run(tmp_path_factory):
     """A finished run on the pattern. Copy it before changing it."""
     path = tmp_path_factory.mktemp("pattern") / "run"
     Trainer(Corpus.from_text(pattern_text()), Grid.from_dict(TINY_GRID)).train(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def reversal_run(tmp_path_factory):
+    path = tmp_path_factory.mktemp("reversal") / "run"
+    Trainer(Pairs.from_rows(reversals(3000)), Grid.from_dict(REVERSAL_GRID, task="translation")).train(path)
     return path

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from stoicgen.inference.mixture import fit_mixture
-from stoicgen.inference.panel import Member, Panel
+from stoicgen.inference.panel import Panel
 from stoicgen.inference.reading import read_running_text
-from stoicgen.store.specs import MemberSpec
+from stoicgen.store.specs import CharacterSpec
+from stoicgen.store.team import Member
 from stoicgen.text.alphabet import Alphabet
 from stoicgen.text.features import Featuriser
 from stoicgen.text.lanes import Lanes
@@ -26,10 +27,10 @@ def random_member(spec):
 @pytest.mark.parametrize(("layers", "units", "tolerance"), [(1, 12, 1e-4), (2, 12, 1e-4), (2, 144, 0.15)])
 def test_keras_and_inference_agree(cell, layers, units, tolerance):
     """The widest is large enough to run in 8 bits."""
-    from stoicgen.training.keras_network import Network
+    from stoicgen.training.characters.network import CharacterNetwork
 
-    member = random_member(MemberSpec(cell=cell, layers=layers, units=units, embedding=8, buckets=97))
-    network = Network(member.spec, len(ALPHABET), 1, "float32")
+    member = random_member(CharacterSpec(cell=cell, layers=layers, units=units, embedding=8, buckets=97))
+    network = CharacterNetwork(member.spec, len(ALPHABET), 1, "float32")
     network.load(member.weights)
     lanes = Lanes.cut(ALPHABET.encode(TEXT), np.array([0]), np.array([len(TEXT)]))
     features = Featuriser(ALPHABET).along(lanes.inputs, 1)
@@ -46,14 +47,14 @@ def test_keras_and_inference_agree(cell, layers, units, tolerance):
 
 
 def test_a_row_does_not_depend_on_its_neighbours():
-    panel = Panel([random_member(MemberSpec(units=144, layers=2))], ALPHABET)
+    panel = Panel([random_member(CharacterSpec(units=144, layers=2))], ALPHABET)
     _, alone = panel.read(panel.start([1]), TEXT)
     _, among = panel.read(panel.start([0, 1, 0]), TEXT)
     assert among[:, 1] == pytest.approx(alone[:, 0], rel=0.02)
 
 
 def test_lanes_give_what_one_long_read_gives():
-    panel, text = Panel([random_member(MemberSpec(units=12))], ALPHABET), TEXT * 70
+    panel, text = Panel([random_member(CharacterSpec(units=12))], ALPHABET), TEXT * 70
     in_lanes = np.concatenate(list(read_running_text(panel, ALPHABET.encode(text))))
     assert in_lanes == pytest.approx(panel.read(panel.start([0]), text)[1][:, 0], rel=1e-3)
 

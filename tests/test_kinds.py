@@ -58,7 +58,7 @@ def test_chinese_on_a_budget_of_minutes_stops_before_it_memorises():
     ensemble = Ensemble.load("run")
     assert {member.status for member in ensemble.manifest.members} == {"converged"}
     for member in ensemble.manifest.members:
-        assert member.bits_per_char == pytest.approx(min(p.validation_bits for p in member.standing.history), abs=1e-3)
+        assert member.bits == pytest.approx(min(p.validation_bits for p in member.standing.history), abs=1e-3)
     generation = ensemble.generate(sentences=3, random_seed=0)
     assert (generation.text.count("。"), " " in generation.text) == (3, False)
     assert "vocabulary" not in generation.rounds[0].winner.parts

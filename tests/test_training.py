@@ -4,14 +4,13 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 import yaml
-from conftest import SOUNDS, STOICGEN, TINY, TINY_GRID, assert_refused, pattern_text, run
+from conftest import SOUNDS, STOICGEN, TINY, TINY_GRID, assert_refused, pattern_text, run, wait_for
 
 from stoicgen import Corpus, Ensemble, Grid, Settings, Trainer, Watcher, bundled
 from stoicgen.errors import ModelsError
@@ -39,14 +38,6 @@ def contents(folder):
 
 def members(folder):
     return {member.name: member for member in Folder.open(Path(folder)).manifest.members}
-
-
-def wait_for(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
 
 
 @pytest.fixture
@@ -84,7 +75,7 @@ def test_an_added_member_trains_alone_and_a_larger_budget_continues(copy):
     earlier = members(copy)["gru"].standing
     train(copy, members=grown, epochs=8)
     later = members(copy)["gru"].standing
-    assert later.characters / earlier.characters == pytest.approx(4 / 3, abs=0.01)
+    assert later.symbols / earlier.symbols == pytest.approx(4 / 3, abs=0.01)
     assert later.history[: len(earlier.history)] == earlier.history
 
 
@@ -124,7 +115,7 @@ def test_failed_members_are_left_out_and_the_rest_finish():
     finally:
         os.sched_setaffinity(0, cores)
     assert ensemble.members == ["sound"]
-    assert ensemble.manifest.bits_per_char < 1
+    assert ensemble.manifest.bits < 1
     assert "victim is left out: its worker was killed" in notes.text
     assert "wild is left out: diverged" in notes.text
 
@@ -134,7 +125,7 @@ def test_a_killed_run_resumes_to_the_very_same_weights(pattern_run):
     Path("text.txt").write_text(pattern_text())
     Path("grid.yaml").write_text(yaml.safe_dump(TINY_GRID))
     command = ["train", "--corpus", "text.txt", "--grid", "grid.yaml"]
-    eager = "from stoicgen.training import trainer; trainer.CHECKPOINT_SECONDS = 0; import stoicgen.__main__"
+    eager = "from stoicgen.training import sitting; sitting.CHECKPOINT_SECONDS = 0; import stoicgen.__main__"
     process = psutil.Popen([sys.executable, "-c", eager, *command], stderr=subprocess.DEVNULL)
     folder = Path("models/text")
     wait_for(lambda: (folder / "manifest.json").exists() and members(folder)["gru"].standing.progress > 0.2)

@@ -1,7 +1,6 @@
 """Options that several commands share, and what they lead to."""
 
 import json
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from stoicgen.display.terminal import write_line
+from stoicgen.display.terminal import write_line, write_result
 from stoicgen.errors import UsageError
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ def split_commas(values: list[str] | None) -> list[str]:
 
 
 def write_json(value: object) -> None:
-    sys.stdout.write(json.dumps(value) + "\n")
+    write_result(json.dumps(value) + "\n")
 
 
 def announce(corpus: "Corpus") -> None:
@@ -68,10 +67,10 @@ def open_ensemble(
     grammar_language: str = "en-US",
 ) -> Iterator["Ensemble"]:
     from stoicgen.generation.ensemble import Ensemble
-    from stoicgen.store.runs import BUNDLED, newest_models
+    from stoicgen.store.runs import BUNDLED, newest_run
 
     if models is None:
-        models = newest_models()
+        models = newest_run("characters") or BUNDLED
         write_line(f"using {'the bundled ensemble' if models == BUNDLED else models}")
     try:
         shares = {name.strip(): float(share) for name, share in (each.split("=") for each in split_commas(weights))}

@@ -11,11 +11,11 @@ def scrape(
         list[str] | None,
         Argument(
             metavar="[SOURCE]...",
-            help="meditations, letters, epictetus, seneca-essays, all, gutenberg:ID, or a page's address. "
+            help="meditations, letters, epictetus, seneca-essays, all, multi30k, gutenberg:ID, or a page's address. "
             "Default: meditations letters.",
         ),
     ] = None,
-    out: Annotated[Path, Option(metavar="DIR", help="Where the text files go.")] = Path("corpus"),
+    out: Annotated[Path | None, Option(metavar="DIR", help="Default: corpus; for sentence pairs, pairs.")] = None,
     mirror: Annotated[str | None, Option(metavar="URL", help="Fetch https://HOST/PATH from URL/HOST/PATH.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace files even if they were edited.")] = False,
     refresh: Annotated[bool, Option("--refresh", help="Fetch pages again, though they are cached.")] = False,

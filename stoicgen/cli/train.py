@@ -1,13 +1,14 @@
+import shlex
 import time
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from stoicgen import bundled
+from stoicgen.cli import train_options
 from stoicgen.cli.options import Column, Encoding, Kind, announce
-from stoicgen.display.terminal import console, write_line, write_result
+from stoicgen.display.terminal import write_line, write_result
 from stoicgen.errors import CorpusError, WishError
 
 CORPUS = Path("corpus")
@@ -20,9 +21,9 @@ def train(
         list[Path] | None,
         Option(metavar="PATH", help="A file, folder or archive; - is standard input. Repeatable. Default: corpus."),
     ] = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Default: a folder of the run's own in ./models.")] = None,
-    minutes: Annotated[float | None, Option(metavar="M", help="Wall time for the whole command.")] = None,
-    epochs: Annotated[float | None, Option(metavar="N", help="Passes over the text, instead of a time.")] = None,
+    out: train_options.Out = None,
+    minutes: train_options.Minutes = None,
+    epochs: train_options.Epochs = None,
     kind: Kind = None,
     start_from: Annotated[
         str | None, Option("--from", metavar="MODELS", help="Fine-tune a models folder or bundled; or scratch.")
@@ -30,12 +31,13 @@ def train(
     voices: Annotated[bool, Option("--voices", help="Make each file a voice, named after it.")] = False,
     encoding: Encoding = None,
     column: Column = None,
-    replace: Annotated[bool, Option("--replace", help="Let this run replace a different one in --out.")] = False,
-    tensorboard: Annotated[bool, Option("--tensorboard", help="Also write TensorBoard logs.")] = False,
+    halving: train_options.Halving = False,
+    cluster: train_options.Cluster = None,
+    replace: train_options.Replace = False,
+    tensorboard: train_options.TensorBoard = False,
 ) -> None:
     """Train a grid of models. The same command resumes a run that was stopped."""
     started = time.monotonic()
-    from stoicgen.display.training import LiveTraining, ranking
     from stoicgen.text.corpus import Corpus
     from stoicgen.training.grid import Grid
     from stoicgen.training.trainer import Trainer
@@ -48,16 +50,19 @@ def train(
         )
     text = Corpus.read(*corpus or [CORPUS], kind=kind, encoding=encoding, column=column, voices=voices)
     announce(text)
-    trainer = Trainer(text, members, minutes=minutes, epochs=epochs, start_from=start_from, tensorboard=tensorboard)
-    try:
-        with closing(LiveTraining()) as live:
-            ensemble = trainer.train(out, replace=replace, watcher=live, started=started)
-    except KeyboardInterrupt:
-        write_line("stopped; the same command resumes")
-        raise
-    console().print("", ranking(ensemble.manifest), "")
+    trainer = Trainer(
+        text,
+        members,
+        minutes=minutes,
+        epochs=epochs,
+        halving=halving,
+        cluster=cluster,
+        tensorboard=tensorboard,
+        start_from=start_from,
+    )
+    ensemble = train_options.train_in_view(trainer, out, replace, started)
     try:
         write_result(ensemble.generate(sentences=SAMPLE_SIZES[text.kind]).text + "\n")
     except WishError as error:
         write_line(f"no sample: {error}")
-    write_line(f"for more: stoicgen generate --models {ensemble.path}")
+    write_line(f"for more: stoicgen generate --models {shlex.quote(str(ensemble.path))}")

@@ -1,97 +1,85 @@
-"""The live table of a training run, and its final ranking."""
+"""The live table of a training run."""
 
 import time
+from typing import Any
 
+from rich.console import Group
 from rich.live import Live
 from rich.progress_bar import ProgressBar
-from rich.table import Table
+from rich.text import Text
 
+from stoicgen.display.figures import clock, loss, loss_name, perplexity
 from stoicgen.display.leaderboard import plain_table
 from stoicgen.display.terminal import console, printable, write_line
-from stoicgen.store.manifest import CONSENSUS, Manifest, MemberRecord
+from stoicgen.store.manifest import Manifest, MemberRecord
 from stoicgen.training.jobs import Progress
-from stoicgen.training.trainer import Watcher
+from stoicgen.training.watcher import Watcher
 
-MOST_ROWS = 16
-MOST_WORKS = 4
+MOST_ROWS, MOST_EXAMPLES = 16, 4
 LOG_SECONDS = 30  # between a member's lines, where there is no terminal to redraw
 
 
 class LiveTraining(Watcher):
     def __init__(self) -> None:
-        self._members: list[MemberRecord] = []
         self._latest: dict[str, Progress] = {}
+        self._examples: dict[str, str] = {}
         self._logged: dict[str, float] = {}
-        self._deadline: float | None = None
-        self._live = Live(console=console(), get_renderable=self._table, refresh_per_second=2, transient=True)
+        self._live: Live | None = None
 
     def note(self, message: str) -> None:
         write_line(message)
 
-    def begin(self, members: list[MemberRecord], deadline: float | None) -> None:
-        self._members, self._deadline = members, deadline
+    def begin(self, manifest: Manifest[Any], deadline: float | None) -> None:
+        self._manifest, self._deadline = manifest, deadline
+        self._translates = manifest.task == "translation"
+        self._speed = "tokens/s" if self._translates else "chars/s"
         if console().is_interactive:
+            self._live = Live(console=console(), get_renderable=self._view, refresh_per_second=2, transient=True)
             self._live.start()
 
-    def progress(self, member: MemberRecord, progress: Progress) -> None:
+    def progress(self, member: MemberRecord[Any], progress: Progress) -> None:
         self._latest[member.name] = progress
-        now = time.monotonic()
-        if not console().is_interactive and now - self._logged.setdefault(member.name, now) > LOG_SECONDS:
+        now, manifest = time.monotonic(), self._manifest
+        if not self._live and now - self._logged.setdefault(member.name, now) > LOG_SECONDS:
             self._logged[member.name] = now
+            more = f" (perplexity {perplexity(member.bits)})" if self._translates and member.bits else ""
             write_line(
-                f"{member.name}: {progress.progress:.0%}, {progress.training_bits:.3f} bits/char in training, "
-                f"{_bits(member.bits_per_char)} held out, {progress.characters_per_second:,.0f} chars/s, "
-                f"{_clock(progress.seconds_left)} left"
+                f"{member.name}: {progress.progress:.0%}, {loss_name(manifest)} "
+                f"{loss(manifest, progress.training_bits)} in training, {loss(manifest, member.bits)} held out{more}, "
+                f"{progress.symbols_per_second:,.0f} {self._speed}, {clock(progress.seconds_left)} left"
             )
 
-    def close(self) -> None:
-        self._live.stop()
+    def example(self, member: MemberRecord[Any], translation: str) -> None:
+        if not self._live and translation != self._examples.get(member.name):
+            write_line(f"{member.name}: {translation}")
+        others = {name: text for name, text in self._examples.items() if name != member.name}
+        self._examples = others | {member.name: translation}  # a new dictionary, since another thread draws it
 
-    def _table(self) -> Table:
-        table = plain_table("member", "progress", right=("training", "held out", "chars/s", "left"))
-        left = "" if self._deadline is None else f"; {_clock(self._deadline - time.monotonic())} left in all"
-        table.caption, table.caption_justify = f"bits a character, lower is better{left}", "left"
-        members = self._members
+    def close(self) -> None:
+        if self._live:
+            self._live.stop()
+
+    def _view(self) -> Group:
+        manifest, extra = self._manifest, ("perplexity",) * self._translates
+        table = plain_table("member", "progress", right=("training", "held out", *extra, self._speed, "left"))
+        members = manifest.members
         if len(members) > MOST_ROWS:
             members = sorted(members, key=lambda each: each.status != "unfinished" or each.name not in self._latest)
         for member in members[:MOST_ROWS]:
             latest = self._latest.get(member.name)
+            held_out = [loss(manifest, member.bits), *(perplexity(member.bits) for _ in extra)]
             if member.status != "unfinished" or latest is None:
-                status = "waiting" if member.status == "unfinished" else member.status
-                table.add_row(member.name, status, "", _bits(member.bits_per_char))
+                table.add_row(member.name, "waiting" if member.status == "unfinished" else member.status, "", *held_out)
             else:
                 table.add_row(
                     member.name,
-                    ProgressBar(1, latest.progress, width=14),
-                    _bits(latest.training_bits),
-                    _bits(member.bits_per_char),
-                    f"{latest.characters_per_second:,.0f}",
-                    _clock(latest.seconds_left),
+                    ProgressBar(1, latest.progress, width=10 if extra else 14),
+                    loss(manifest, latest.training_bits),
+                    *held_out,
+                    f"{latest.symbols_per_second:,.0f}",
+                    clock(latest.seconds_left),
                 )
-        return table
-
-
-def ranking(manifest: Manifest) -> Table:
-    members = sorted(manifest.usable_members, key=lambda member: member.bits_per_char or 0)
-    sizes = {work.name: work.characters for work in manifest.works}
-    works = sorted(members[0].bits_by_work, key=lambda name: -sizes[name])[:MOST_WORKS] if len(sizes) > 1 else []
-    table = plain_table("member", "network", right=("bits/char", *works, "weight"), title="Ranking, on held-out text")
-    if len(members) > 1:
-        table.add_row(CONSENSUS, "all, mixed", _bits(manifest.bits_per_char), style="bold green")
-    for member in members:
-        spec = member.spec
-        by_work = (_bits(member.bits_by_work[work]) for work in works)
-        network = f"{spec.cell} {spec.layers}x{spec.units}"
-        table.add_row(member.name, network, _bits(member.bits_per_char), *by_work, f"{member.mixture_weight:.0%}")
-    left_out = (f"{each.name}: {each.problem}" for each in manifest.members if each.problem)
-    table.caption, table.caption_justify = printable("\n".join(left_out)) or None, "left"
-    return table
-
-
-def _bits(bits: float | None) -> str:
-    return "-" if bits is None else f"{bits:.3f}"
-
-
-def _clock(seconds: float) -> str:
-    minutes, rest = divmod(max(0, round(seconds)), 60)
-    return f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+        left = "" if self._deadline is None else f"; {clock(self._deadline - time.monotonic())} left in all"
+        caption = Text(f"{'nats a token' if self._translates else 'bits a character'}, lower is better{left}", "dim")
+        shown = sorted(list(self._examples.items())[-MOST_EXAMPLES:])
+        return Group(table, caption, *(Text.assemble((f"{name}: ", "cyan"), printable(text)) for name, text in shown))

@@ -6,7 +6,7 @@ import numpy as np
 
 from stoicgen.generation import taste
 from stoicgen.generation.proposals import Stage
-from stoicgen.inference.panel import Floats
+from stoicgen.inference.session import Floats
 from stoicgen.scoring.novelty import copies_line
 from stoicgen.text.alphabet import BOUNDARY
 from stoicgen.text.phrases import COPY, RUN

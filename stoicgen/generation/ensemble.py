@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from stoicgen import limits
-from stoicgen.errors import ModelsError, UsageError
+from stoicgen.errors import UsageError
 from stoicgen.generation.contest import running_text
 from stoicgen.generation.items import items
 from stoicgen.generation.proposals import Stage
@@ -21,36 +20,32 @@ from stoicgen.generation.seeds import lead_in, read_seed
 from stoicgen.generation.settings import Settings
 from stoicgen.generation.spelling import Speller
 from stoicgen.generation.wishes import Wishes
-from stoicgen.inference.panel import Floats, Member, Panel
+from stoicgen.inference.panel import Panel
 from stoicgen.inference.reading import read_apart, read_running_text
+from stoicgen.inference.session import Floats
 from stoicgen.scoring.inputs import Context, Scorer, Sentence
 from stoicgen.scoring.jury import Jury, Score
 from stoicgen.store.folder import Folder
-from stoicgen.store.manifest import CONSENSUS, Manifest, MemberRecord
+from stoicgen.store.manifest import CONSENSUS, CharacterManifest
 from stoicgen.store.runs import BUNDLED, open_models
+from stoicgen.store.survey_files import read_survey
+from stoicgen.store.team import load_team
 from stoicgen.text.alphabet import UNKNOWN, Alphabet
 from stoicgen.text.cleaning import normalise
 from stoicgen.text.lanes import line_spans
 
 UNKNOWN_BITS = 20  # to say which character it was
-MOST_MEMBERS = 16  # of a big grid, only those with the most weight in the mixture write by default
 
 
 class Ensemble:
-    def __init__(self, folder: Folder, members: Sequence[str] | None, jury: Jury) -> None:
+    def __init__(self, folder: Folder[CharacterManifest], members: Sequence[str] | None, jury: Jury) -> None:
         self.path: Path = folder.path
-        self.manifest: Manifest = folder.manifest
+        self.manifest: CharacterManifest = folder.manifest
         self.jury = jury
-        self._corpus = folder.read_survey()
-        chosen = [(record, folder.read_weights(record)) for record in _choose(folder, members)]
-        # One NaN would spread to every probability of the mixture.
-        sound = [(record, weights) for record, weights in chosen if all(map(_is_finite, weights.values()))]
-        if not sound:
-            raise ModelsError(f"{folder.path} has only members with broken weights; train again")
+        self._corpus = read_survey(folder)
+        team, self._mixture = load_team(folder, members)
         alphabet = Alphabet(self.manifest.alphabet)
-        self._panel = Panel([Member(record.name, record.spec, weights) for record, weights in sound], alphabet)
-        weights = np.array([record.mixture_weight + 1e-9 for record, _ in sound], np.float32)
-        self._mixture = weights / weights.sum()
+        self._panel = Panel(team, alphabet)
         lexicon, has_words = self._corpus.lexicon, self._corpus.habits.has_words
         self._speller = cache(lambda invent: Speller(alphabet, lexicon, may_invent=invent or not has_words))
 
@@ -150,20 +145,4 @@ class Ensemble:
         return Evaluation(len(symbols), together, dict(zip(panel.names, apart, strict=True)))
 
     def _context(self) -> Context:
-        return Context(self.manifest.kind, self._corpus, max(0.05, self.manifest.bits_per_char or 2))
-
-
-def _is_finite(halves: NDArray[np.float16]) -> bool:
-    """By the exponent's bits, which is many times faster than NumPy's test of float16."""
-    return bool((halves.view(np.uint16) & 0x7FFF).max() < 0x7C00)
-
-
-def _choose(folder: Folder, names: Sequence[str] | None) -> list[MemberRecord]:
-    usable = {member.name: member for member in folder.manifest.usable_members}
-    if not usable:
-        raise ModelsError(f"{folder.path} has no trained member yet; let its training go on, or run it again")
-    for name in names or ():
-        if name not in usable:
-            raise UsageError(f'there is no trained member "{name}"; expected some of {", ".join(usable)}')
-    heaviest = sorted(usable, key=lambda name: -usable[name].mixture_weight)[:MOST_MEMBERS]
-    return [member for name, member in usable.items() if name in (names or heaviest)]
+        return Context(self.manifest.kind, self._corpus, max(0.05, self.manifest.bits or 2))

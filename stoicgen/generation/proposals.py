@@ -7,7 +7,8 @@ import numpy as np
 from stoicgen.generation.settings import Settings
 from stoicgen.generation.spelling import Speller
 from stoicgen.generation.wishes import Wishes
-from stoicgen.inference.panel import Floats, Panel, State
+from stoicgen.inference.panel import Panel, State
+from stoicgen.inference.session import Floats
 from stoicgen.scoring.inputs import Context
 from stoicgen.scoring.jury import Jury
 

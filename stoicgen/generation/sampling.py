@@ -3,7 +3,8 @@
 import numpy as np
 
 from stoicgen.generation.proposals import Proposal, Stage, truncate
-from stoicgen.inference.panel import TINY, Floats, Rows, State
+from stoicgen.inference.panel import TINY, Rows, State
+from stoicgen.inference.session import Floats
 from stoicgen.text.alphabet import BOUNDARY, UNKNOWN
 from stoicgen.text.sentences import CLOSING, STOPS, ends_sentence, unbalanced
 

@@ -13,7 +13,8 @@ from stoicgen.generation import taste
 from stoicgen.generation.drafts import Draft, Rules
 from stoicgen.generation.proposals import Proposal, Stage, truncate
 from stoicgen.generation.seeds import Start
-from stoicgen.inference.panel import TINY, Floats, State
+from stoicgen.inference.panel import TINY, State
+from stoicgen.inference.session import Floats
 from stoicgen.store.manifest import CONSENSUS
 from stoicgen.text.sentences import CLOSING, STOPS
 

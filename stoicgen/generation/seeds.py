@@ -6,9 +6,10 @@ import numpy as np
 
 from stoicgen.errors import UsageError
 from stoicgen.generation.proposals import Stage
-from stoicgen.inference.panel import Floats, State
+from stoicgen.inference.panel import State
+from stoicgen.inference.session import Floats
 from stoicgen.scoring.inputs import Context
-from stoicgen.store.manifest import CONSENSUS, Manifest
+from stoicgen.store.manifest import CONSENSUS, CharacterManifest
 from stoicgen.text.cleaning import normalise
 from stoicgen.text.features import ANY_VOICE
 from stoicgen.text.sentences import ends_sentence, split_sentences
@@ -38,7 +39,7 @@ def gap_after(text: str) -> str:
     return "" if not text or text[-1].isspace() or any(map(is_unspaced, text[-2:])) else " "
 
 
-def read_seed(stage: Stage, manifest: Manifest, seed: str) -> tuple[Start, str, str | None]:
+def read_seed(stage: Stage, manifest: CharacterManifest, seed: str) -> tuple[Start, str, str | None]:
     """The first round's start, the gap that the seed needs after it, and the voice.
 
     With no voice asked for, one is drawn by its share of the corpus and by how well it fits the seed.

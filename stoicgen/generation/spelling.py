@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from stoicgen.inference.panel import Floats
+from stoicgen.inference.session import Floats
 from stoicgen.text.alphabet import UNKNOWN, Alphabet
 from stoicgen.text.lexicon import Lexicon
 from stoicgen.text.words import GLYPH, LETTER, fold

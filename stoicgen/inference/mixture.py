@@ -8,7 +8,7 @@ LEAST_WEIGHT = 1e-4  # so that any choice of members still has a mixture
 
 
 def fit_mixture(probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
-    """(characters, members) -> the weights that make those characters likeliest, by expectation-maximisation."""
+    """(symbols, members) -> the weights that make those symbols likeliest, by expectation-maximisation."""
     weights = np.full(probabilities.shape[1], 1 / probabilities.shape[1], np.float32)
     for _ in range(ROUNDS):
         weights *= (1 / (probabilities @ weights)) @ probabilities / len(probabilities)
@@ -17,5 +17,5 @@ def fit_mixture(probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
     return weights
 
 
-def bits_per_char(probabilities: NDArray[np.floating]) -> float:
+def mean_bits(probabilities: NDArray[np.floating]) -> float:
     return float(-np.log2(probabilities).mean(dtype=np.float64))

@@ -9,7 +9,8 @@ from numpy.typing import DTypeLike, NDArray
 ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7, "float16": 10}
 OPSETS = {"": 18, "com.microsoft": 1}
 IR_VERSION = 8
-INTEGER_ATTRIBUTE = 2
+ATTRIBUTE_FIELDS = {int: (3, 2), str: (4, 3), list: (8, 7)}  # the field for the value, and the code of its type
+Attribute = int | str | list[int]
 
 
 class Graph:
@@ -26,23 +27,23 @@ class Graph:
     def output(self, value: str) -> None:
         self._declare(12, value, np.float32)
 
-    def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: int) -> str:
-        return self._node(kind, inputs, 1, attributes)[0]
+    def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Attribute) -> str:
+        return self.node(kind, inputs, 1, attributes)[0]
 
     def split(self, value: str, parts: int) -> list[str]:
-        return self._node("Split", (value,), parts, {"axis": 1, "num_outputs": parts})
+        return self.node("Split", (value,), parts, {"axis": 1, "num_outputs": parts})
 
     def serialise(self) -> bytes:
         opsets = [_message({1: domain, 2: version}) for domain, version in OPSETS.items()]
         return _message({1: IR_VERSION, 7: b"".join(self._fields), 8: opsets})
 
-    def _node(
-        self, kind: str, inputs: tuple[str | NDArray[Any], ...], outputs: int, attributes: dict[str, int]
+    def node(
+        self, kind: str, inputs: tuple[str | NDArray[Any], ...], outputs: int, attributes: dict[str, Attribute]
     ) -> list[str]:
         domain, _, operator = kind.rpartition(".")
         sources = [each if isinstance(each, str) else self._constant(each) for each in inputs]
         results = [next(self._names) for _ in range(outputs)]
-        settings = [_message({1: name, 3: value, 20: INTEGER_ATTRIBUTE}) for name, value in attributes.items()]
+        settings = [_attribute(name, value) for name, value in attributes.items()]
         self._fields.append(_message({1: _message({1: sources, 2: results, 4: operator, 5: settings, 7: domain})}))
         return results
 
@@ -55,6 +56,11 @@ class Graph:
     def _declare(self, field: int, name: str, dtype: DTypeLike) -> None:
         tensor_type = _message({1: _message({1: ELEMENT_TYPES[np.dtype(dtype).name]})})
         self._fields.append(_message({field: _message({1: name, 2: tensor_type})}))
+
+
+def _attribute(name: str, value: Attribute) -> bytes:
+    field, code = ATTRIBUTE_FIELDS[type(value)]
+    return _message({1: name, field: value, 20: code})
 
 
 def _message(fields: dict[int, Any]) -> bytes:

@@ -1,33 +1,22 @@
 """All of an ensemble's members, run forward together."""
 
-import os
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stoicgen.inference.network import add_step, state_count
+from stoicgen.inference.network import add_step
 from stoicgen.inference.onnx_graph import Graph
-from stoicgen.store.folder import Arrays
-from stoicgen.store.specs import MemberSpec
+from stoicgen.inference.session import Floats, Session
+from stoicgen.store.specs import CharacterSpec
+from stoicgen.store.team import Member
 from stoicgen.text.alphabet import BOUNDARY, Alphabet, Symbols
 from stoicgen.text.features import REACH, Features, Featuriser
 from stoicgen.text.lanes import Lanes
 
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-import onnxruntime
-
-Floats = NDArray[np.float32]
 Rows = NDArray[np.intp]
 TINY = np.float32(1e-30)  # keeps logarithms finite
-
-
-@dataclass(frozen=True)
-class Member:
-    name: str
-    spec: MemberSpec
-    weights: Arrays
 
 
 @dataclass(frozen=True)
@@ -51,11 +40,11 @@ class State:
 
 
 class Panel:
-    def __init__(self, members: list[Member], alphabet: Alphabet) -> None:
+    def __init__(self, members: list[Member[CharacterSpec]], alphabet: Alphabet) -> None:
         self.names = [member.name for member in members]
         self.alphabet = alphabet
         self._featuriser = Featuriser(alphabet)
-        self._widths = [member.spec.units for member in members for _ in range(state_count(member.spec))]
+        self._widths = [member.spec.units for member in members for _ in range(member.spec.layers * member.spec.states)]
         self._memory_names = [f"memory{index}" for index in range(len(self._widths))]
 
         graph = Graph()
@@ -63,13 +52,13 @@ class Panel:
         memories = (graph.op("Gather", graph.input(name, np.float32), parents) for name in self._memory_names)
         distributions, next_memory = [], []
         for member in members:
-            own = [next(memories) for _ in range(state_count(member.spec))]
+            own = [next(memories) for _ in range(member.spec.layers * member.spec.states)]
             distribution, after = add_step(graph, member.spec, member.weights, features, own)
             distributions.append(graph.op("Unsqueeze", distribution, np.array([1], np.int64)))
             next_memory += after
         for value in [graph.op("Concat", *distributions, axis=1), *next_memory]:
             graph.output(value)
-        self._session = onnxruntime.InferenceSession(graph.serialise(), _options(), ["CPUExecutionProvider"])
+        self._session = Session(graph)
 
     def start(self, voices: list[int]) -> State:
         """A row for each voice, at the start of a text."""
@@ -113,13 +102,4 @@ class Panel:
 
     def _step(self, features: Features, parents: Rows, memory: list[Floats]) -> list[Floats]:
         feed = {"features": features, "parents": parents, **dict(zip(self._memory_names, memory, strict=True))}
-        outputs: list[Floats] = self._session.run(None, feed)
-        return outputs
-
-
-def _options() -> onnxruntime.SessionOptions:
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # it is already lean
-    options.intra_op_num_threads = 1  # a step is too small to share; callers run whole searches and lanes side by side
-    return options
+        return self._session.run(feed)

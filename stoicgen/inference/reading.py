@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from stoicgen.inference.panel import Floats, Panel
+from stoicgen.inference.panel import Panel
+from stoicgen.inference.session import Floats
 from stoicgen.machine import usable_cores
 from stoicgen.text.alphabet import Symbols
 from stoicgen.text.features import ANY_VOICE

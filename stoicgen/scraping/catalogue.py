@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from stoicgen.errors import UsageError
@@ -13,7 +14,7 @@ from stoicgen.text.gutenberg import strip_gutenberg
 
 @dataclass(frozen=True)
 class Source:
-    name: str  # of the file, less ".txt"
+    name: str
     title: str
     home: str
     pages: tuple[str, ...]
@@ -21,6 +22,11 @@ class Source:
     licence: str
     translator: str | None = None
     voice: str | None = None
+    is_pairs: bool = False  # one side of a set of sentence pairs, rather than a work
+
+    @property
+    def file(self) -> Path:
+        return Path("pairs", self.name) if self.is_pairs else Path("corpus", f"{self.name}.txt")
 
 
 def _standard_ebook(book: str, commit: str, *chapters: str) -> tuple[str, ...]:
@@ -96,17 +102,36 @@ STOICS = {
 }
 DEFAULT = ("meditations", "letters")
 
+_MULTI30K = "multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/raw"
+MULTI30K = [
+    Source(
+        f"multi30k-{part}.{language}",
+        f"Multi30k, {name}.{language}",
+        "https://github.com/multi30k/dataset",
+        (f"https://raw.githubusercontent.com/{_MULTI30K}/{name}.{language}.gz",),
+        str,
+        "for research; Elliott, Frank, Sima'an and Specia 2016",
+        is_pairs=True,
+    )
+    for part, name in {"train": "train", "val": "val", "test": "test_2016_flickr"}.items()
+    for language in ("de", "en")
+]
+
 
 def find_sources(name: str) -> list[Source]:
     if name == "all":
         return list(STOICS.values())
+    if name == "multi30k":
+        return MULTI30K
     if name in STOICS:
         return [STOICS[name]]
     if book := re.fullmatch(r"gutenberg:(\d+)|https?://(?:www\.)?gutenberg\.org/\D+/(\d+)\S*", name):
         return [_gutenberg(int(book[1] or book[2]))]
     if re.fullmatch(r"https?://[\w.:@-]+([/?#].*)?", name):
         return [_page(name)]
-    raise UsageError(f'unknown source "{name}"; expected {", ".join(STOICS)}, all, gutenberg:ID or a web address')
+    raise UsageError(
+        f'unknown source "{name}"; expected {", ".join(STOICS)}, all, multi30k, gutenberg:ID or an address'
+    )
 
 
 def _gutenberg(number: int) -> Source:

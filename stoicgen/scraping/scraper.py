@@ -12,6 +12,7 @@ from stoicgen.errors import CorpusError, ScrapeError, UsageError
 from stoicgen.scraping.catalogue import DEFAULT, Source, find_sources
 from stoicgen.scraping.http import AbandonedError, Fetcher, Manners
 from stoicgen.text.decoding import decode
+from stoicgen.text.files import File, Finder
 from stoicgen.text.provenance import Provenance, read_record, write_record
 
 LEAST_PROSE = 100  # characters; less is an error page or a stub
@@ -19,7 +20,7 @@ LEAST_PROSE = 100  # characters; less is an error page or a stub
 
 def scrape(
     sources: Sequence[str] = DEFAULT,
-    out: str | PathLike[str] = "corpus",
+    out: str | PathLike[str] | None = None,
     *,
     mirror: str | None = None,
     overwrite: bool = False,
@@ -28,27 +29,30 @@ def scrape(
     manners: Manners = Manners(),
     on_page: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Path]:
-    """Write one text file a work, and return their paths. Nothing is written unless every page arrives."""
-    folder = Path(out)
+    """Write one text file a work, and return their paths. Nothing is written unless every page arrives.
+
+    With no `out`, works go to ./corpus and sentence pairs to ./pairs.
+    """
     names = [sources] if isinstance(sources, str) else sources
-    works = {folder / f"{source.name}.txt": source for name in names for source in find_sources(name)}
-    record = read_record(folder)
+    found = [source for name in names for source in find_sources(name)]
+    works = {Path(out or source.file.parent, source.file.name): source for source in found}
+    records = {path.parent: read_record(path.parent) for path in works}
     with closing(Fetcher(mirror, cache, manners, refresh)) as fetcher:
         pages = _fetch_all(list(works.values()), fetcher, manners.at_once, on_page)
     texts = {path: "\n".join(pages[page] for page in source.pages).encode() for path, source in works.items()}
     for path, source in works.items():
         if path.exists() and not overwrite:
-            scraped = record.get(path.name)
+            scraped = records[path.parent].get(path.name)
             untouched = scraped and scraped.address == source.home and scraped.sha256 == _sha256(path.read_bytes())
             if not untouched and path.read_bytes() != texts[path]:
                 raise UsageError(f"{path} was edited, or is another text; move it, or pass --overwrite to replace it")
-    folder.mkdir(parents=True, exist_ok=True)
     for path, source in works.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, texts[path])
-        record[path.name] = Provenance(
+        records[path.parent][path.name] = Provenance(
             source.title, source.home, source.translator, source.licence, source.voice, _sha256(texts[path])
         )
-        write_record(folder, record)
+        write_record(path.parent, records[path.parent])
     return list(works)
 
 
@@ -71,6 +75,8 @@ def _fetch_all(
 def _prose(address: str, source: Source, fetcher: Fetcher) -> str:
     page = fetcher.fetch(address)
     try:
+        if source.is_pairs:
+            page = next(Finder().unpack(File(address, page, named=True))).data
         prose = source.extract(decode(page, address))
     except CorpusError:
         prose = ""

@@ -1,13 +1,12 @@
 """Reading and writing the files of a models folder. docs/format.md describes them."""
 
-import io
 import json
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,27 +16,24 @@ from safetensors.numpy import load, save
 
 from stoicgen.atomic import write_atomically
 from stoicgen.errors import ModelsError
-from stoicgen.store.manifest import FORMAT, Manifest, MemberRecord
-from stoicgen.text.lexicon import Lexicon
-from stoicgen.text.phrases import Phrases
-from stoicgen.text.survey import Survey
+from stoicgen.store.manifest import FORMAT, CharacterManifest, Manifest, MemberRecord, TranslationManifest
 
 Arrays = dict[str, NDArray[Any]]
 MANIFEST = "manifest.json"
 NEXT_MANIFEST = "manifest.next.json"  # of a run that will replace this folder's once it is whole
-LEXICON, PAIRS, RUNS = "lexicon.json", "pairs.npy", "runs.npy"
-VALIDATION = "validation"  # beside a member's weights: its log-probability of each validation character
+VALIDATION = "validation"  # beside a member's weights: its log-probability of each validation symbol
 CHECKSUM = "checksum"
+M = TypeVar("M", bound=Manifest[Any])
 
 
 @dataclass
-class Folder:
+class Folder(Generic[M]):
     path: Path
-    manifest: Manifest
+    manifest: M
     manifest_name: str = MANIFEST
 
-    @classmethod
-    def open(cls, path: Path, manifest_name: str = MANIFEST) -> Self:
+    @staticmethod
+    def open(path: Path, manifest_name: str = MANIFEST) -> "Folder[Any]":
         file = path / manifest_name
         if not file.is_file():
             raise ModelsError(f"{file} is missing; name a folder that `stoicgen train` wrote")
@@ -45,56 +41,48 @@ class Folder:
             fields = json.loads(file.read_bytes())
             if fields["format"] > FORMAT:
                 raise ModelsError(f"{file} has format {fields['format']}, and this reads {FORMAT}; upgrade stoicgen")
-            return cls(path, Manifest.model_validate(fields), manifest_name)
+            model = TranslationManifest if fields["task"] == "translation" else CharacterManifest
+            return Folder(path, model.model_validate(fields), manifest_name)
 
     def write_manifest(self) -> None:
         write_atomically(self.path / self.manifest_name, self.manifest.model_dump_json(indent=1).encode() + b"\n")
 
-    def read_survey(self) -> Survey:
-        for name in (LEXICON, PAIRS, RUNS):
-            with _explaining(self._file(name)), self._file(name).open("rb") as file:
-                checksum = 0
-                while block := file.read(1 << 20):
-                    checksum = zlib.crc32(block, checksum)
-                if checksum != self.manifest.checksums[name]:
-                    raise ValueError("its checksum is wrong")
-        words = json.loads(self._file(LEXICON).read_bytes())
-        lexicon = Lexicon(words["words"], words["counts"])
-        pairs, runs = (np.load(self._file(name), mmap_mode="r") for name in (PAIRS, RUNS))
-        return Survey(lexicon, Phrases(pairs, runs), self.manifest.habits, words["foreign"])
+    def checked_file(self, name: str) -> Path:
+        """One of the files that never change, once it has been found whole."""
+        with _explaining(self._file(name)), self._file(name).open("rb") as file:
+            checksum = 0
+            while block := file.read(1 << 20):
+                checksum = zlib.crc32(block, checksum)
+            if checksum != self.manifest.checksums[name]:
+                raise ValueError("its checksum is wrong")
+        return self._file(name)
 
-    def write_survey(self, survey: Survey) -> None:
-        words = {"words": survey.lexicon.words, "counts": survey.lexicon.counts, "foreign": survey.foreign_words}
-        contents = {
-            LEXICON: json.dumps(words, ensure_ascii=False, separators=(",", ":")).encode(),
-            PAIRS: _npy(survey.phrases.pairs),
-            RUNS: _npy(survey.phrases.runs),
-        }
+    def write_files(self, contents: dict[str, bytes]) -> None:
         self.manifest.checksums = {name: zlib.crc32(data) for name, data in contents.items()}
         for name, data in contents.items():
             write_atomically(self._file(name), data)
 
-    def read_weights(self, member: MemberRecord) -> Arrays:
+    def read_weights(self, member: MemberRecord[Any]) -> Arrays:
         file = self._weights_file(member)
         with _explaining(file):
             arrays = _read_arrays(file)
-            for name, shape in member.spec.shapes(len(self.manifest.alphabet), len(self.manifest.voices)).items():
+            for name, shape in self.manifest.shapes(member.spec).items():
                 if arrays[name].shape != shape:
                     raise ValueError(f"{name} has shape {arrays[name].shape}, and the manifest says {shape}")
             return arrays
 
-    def write_weights(self, member: MemberRecord, arrays: Arrays) -> None:
+    def write_weights(self, member: MemberRecord[Any], arrays: Arrays) -> None:
         _write_arrays(self._weights_file(member), arrays)
 
-    def read_checkpoint(self, member: MemberRecord) -> Arrays | None:
+    def read_checkpoint(self, member: MemberRecord[Any]) -> Arrays | None:
         file = self._checkpoint_file(member)
         with _explaining(file):
             return _read_arrays(file) if file.exists() else None
 
-    def write_checkpoint(self, member: MemberRecord, arrays: Arrays) -> None:
+    def write_checkpoint(self, member: MemberRecord[Any], arrays: Arrays) -> None:
         _write_arrays(self._checkpoint_file(member), arrays)
 
-    def delete_member(self, member: MemberRecord) -> None:
+    def delete_member(self, member: MemberRecord[Any]) -> None:
         self._weights_file(member).unlink(missing_ok=True)
         self._checkpoint_file(member).unlink(missing_ok=True)
 
@@ -102,23 +90,17 @@ class Folder:
         """Delete the files that the manifest lists, and no others."""
         for member in self.manifest.members:
             self.delete_member(member)
-        for name in (LEXICON, PAIRS, RUNS):
+        for name in self.manifest.checksums:
             self._file(name).unlink(missing_ok=True)
 
     def _file(self, name: str) -> Path:
         return self.path / f"{self.manifest.token}-{name}"
 
-    def _weights_file(self, member: MemberRecord) -> Path:
+    def _weights_file(self, member: MemberRecord[Any]) -> Path:
         return self._file(f"{member.name}.safetensors")
 
-    def _checkpoint_file(self, member: MemberRecord) -> Path:
+    def _checkpoint_file(self, member: MemberRecord[Any]) -> Path:
         return self._file(f"{member.name}.checkpoint")
-
-
-def _npy(array: NDArray[Any]) -> bytes:
-    buffer = io.BytesIO()
-    np.save(buffer, array)
-    return buffer.getvalue()
 
 
 def _checksum(arrays: Arrays) -> int:

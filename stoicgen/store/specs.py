@@ -8,39 +8,57 @@ from stoicgen.text.features import CONTEXTS, context_columns
 
 _CONTEXT = f"({'|'.join(CONTEXTS)})"
 ARCHITECTURE = ("cell", "units", "layers", "embedding", "contexts", "buckets")
+ATTENTION_PARTS = ("query", "key", "value", "context")
+Shapes = dict[str, tuple[int, ...]]
 
 
 class Record(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-class MemberSpec(Record):
-    """Where a grid is silent, `training.sizing` replaces some of these defaults with values that suit the corpus."""
+class NetworkSpec(Record):
+    """What every member has. Where a grid is silent, the trainer fits some of these to the data and the budget."""
 
     cell: Literal["gru", "lstm"] = "lstm"
     units: int = Field(default=208, ge=1)
     layers: int = Field(default=1, ge=1, le=16)
     embedding: int = Field(default=64, ge=1)
-    contexts: str = Field(default="3+word", pattern=rf"^(none|{_CONTEXT}(\+{_CONTEXT})*)$", coerce_numbers_to_str=True)
-    buckets: int = Field(default=16384, ge=1)
     dropout: float = Field(default=0.05, ge=0, lt=1)
-    context_dropout: float = Field(default=0.1, ge=0, lt=1)
-    window: int = Field(default=32, ge=2, le=4096)
     batch: int = Field(default=64, ge=1, le=4096)
-    carry_state: bool = True
     optimiser: Literal["muon", "adam", "sgd"] = "muon"
     learning_rate: float = Field(default=0.02, gt=0)
     schedule: Literal["linear", "cosine", "constant"] = "linear"
     weight_decay: float = Field(default=0.2, ge=0)
+    clipping: float = Field(default=1, gt=0)
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     random_seed: int = Field(default=0, ge=0, lt=2**31)
-    works: tuple[str, ...] | None = Field(default=None, min_length=1)
     most_epochs: float = Field(default=1000, gt=0)
 
-    def shapes(self, symbols: int, voices: int) -> dict[str, tuple[int, ...]]:
-        """Of each weight, in Keras's layout."""
-        gates = (4 if self.cell == "lstm" else 3) * self.units
-        shapes: dict[str, tuple[int, ...]] = {
+    @property
+    def states(self) -> int:
+        """Vectors that one recurrent layer carries from step to step."""
+        return 2 if self.cell == "lstm" else 1
+
+    def recurrent_shapes(self, name: str, inputs: int, units: int) -> Shapes:
+        """Of one layer's weights, in Keras's layout."""
+        gates = (4 if self.cell == "lstm" else 3) * units
+        return {
+            f"{name}.kernel": (inputs, gates),
+            f"{name}.recurrent_kernel": (units, gates),
+            f"{name}.bias": (gates,) if self.cell == "lstm" else (2, gates),
+        }
+
+
+class CharacterSpec(NetworkSpec):
+    contexts: str = Field(default="3+word", pattern=rf"^(none|{_CONTEXT}(\+{_CONTEXT})*)$", coerce_numbers_to_str=True)
+    buckets: int = Field(default=16384, ge=1)
+    context_dropout: float = Field(default=0.1, ge=0, lt=1)
+    window: int = Field(default=32, ge=2, le=4096)
+    carry_state: bool = True
+    works: tuple[str, ...] | None = Field(default=None, min_length=1)
+
+    def shapes(self, symbols: int, voices: int) -> Shapes:
+        shapes: Shapes = {
             "symbols": (symbols, self.embedding),
             "voices": (voices + 1, self.embedding),
             "head.kernel": (self.units, symbols),
@@ -49,10 +67,58 @@ class MemberSpec(Record):
         if context_columns(self.contexts):
             shapes["contexts"] = (self.buckets, self.embedding)
         for layer in range(self.layers):
-            shapes[f"layer{layer}.kernel"] = (self.units if layer else self.embedding, gates)
-            shapes[f"layer{layer}.recurrent_kernel"] = (self.units, gates)
-            shapes[f"layer{layer}.bias"] = (gates,) if self.cell == "lstm" else (2, gates)
+            shapes |= self.recurrent_shapes(f"layer{layer}", self.units if layer else self.embedding, self.units)
         return shapes
+
+
+class TranslatorSpec(NetworkSpec):
+    layers: int = Field(default=2, ge=1, le=16)  # of the decoder
+    encoder_layers: int = Field(default=1, ge=1, le=16)
+    bidirectional: bool = True
+    attention: bool = True
+    heads: int = Field(default=4, ge=1, le=64)
+    source_embedding: int = Field(default=64, ge=1)
+    vectors: str | None = None  # a file of word vectors, which the source embedding starts from
+    freeze_vectors: bool = False
+    teacher_forcing: float = Field(default=1, ge=0, le=1)
+    final_teacher_forcing: float | None = Field(default=None, ge=0, le=1)
+    label_smoothing: float = Field(default=0.1, ge=0, lt=1)
+
+    @property
+    def directions(self) -> list[str]:
+        return ["forward", "backward"] if self.bidirectional else ["forward"]
+
+    def teacher_forcing_at(self, progress: float) -> float:
+        final = self.teacher_forcing if self.final_teacher_forcing is None else self.final_teacher_forcing
+        return self.teacher_forcing + (final - self.teacher_forcing) * progress
+
+    def shapes(self, sources: int, targets: int) -> Shapes:
+        """The target embedding is also the head's kernel."""
+        units = self.units
+        shapes: Shapes = {
+            "source": (sources, self.source_embedding),
+            "target": (targets, self.embedding),
+            "output.kernel": (units, self.embedding),
+            "head.bias": (targets,),
+        }
+        for layer in range(self.encoder_layers):
+            for direction in self.directions:
+                inputs = units if layer else self.source_embedding
+                shapes |= self.recurrent_shapes(f"encoder{layer}.{direction}", inputs, units // len(self.directions))
+        for layer in range(self.layers):
+            shapes |= self.recurrent_shapes(f"decoder{layer}", units if layer else self.embedding, units)
+        return shapes | {f"{part}.kernel": (units, units) for part in ATTENTION_PARTS if self.attention}
+
+
+class Tokens(Record):
+    """How a translator's text is cut up. All members share it, so that they can decode together."""
+
+    model_config = ConfigDict(frozen=True)
+
+    unit: Literal["subwords", "characters", "words"] = "subwords"
+    vocabulary: int | None = Field(default=None, ge=10, le=200_000)  # on each side; by default, fitted to the data
+    min_count: int = Field(default=1, ge=1)
+    fold: bool = False  # drop accents and symbols
 
 
 class Budget(Record):

@@ -1,8 +1,15 @@
 """Bytes to text."""
 
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, cast
+
 import chardet
 
 from stoicgen.errors import CorpusError
+
+FIRST_BYTES = 1 << 20
 
 
 class NotTextError(CorpusError):
@@ -12,14 +19,33 @@ class NotTextError(CorpusError):
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     if not data:
         return ""
-    encoding = encoding or chardet.detect(data, max_bytes=len(data))["encoding"]
+    encoding = encoding or _detect(data, name)
+    with _explaining(name, encoding):
+        return data.decode(encoding).removeprefix("\ufeff")
+
+
+def stream_lines(stream: IO[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
+    """Each line as soon as it arrives, with its end. The encoding is that of what arrives first."""
+    buffered = io.BufferedReader(cast(io.RawIOBase, stream), FIRST_BYTES)
+    if first := buffered.peek():
+        encoding = encoding or _detect(first, name)
+        with _explaining(name, encoding):
+            yield from io.TextIOWrapper(buffered, encoding, newline="\n")
+
+
+def _detect(data: bytes, name: str) -> str:
+    encoding = chardet.detect(data, max_bytes=len(data))["encoding"]
     if encoding is None:
         raise NotTextError(f"{name}: not text; save it as .txt, .md, .html, .epub, .docx, .csv or .jsonl")
+    return "utf-8" if encoding == "ascii" else encoding  # the rest of a stream may not be plain ASCII
+
+
+@contextmanager
+def _explaining(name: str, encoding: str) -> Iterator[None]:
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        yield
     except LookupError:
         raise CorpusError(f'unknown encoding "{encoding}"; try utf-8, utf-16 or windows-1252') from None
     except UnicodeDecodeError as error:
-        raise CorpusError(
-            f"{name}: byte {error.start:,} is not {encoding}; name its encoding with --encoding"
-        ) from None
+        where = ascii(error.object[max(0, error.start - 20) : error.end + 20])[1:]
+        raise CorpusError(f"{name}: {where} is not {encoding}; name its encoding with --encoding") from None

@@ -41,20 +41,20 @@ class Finder:
 
     def find(self, path: Path) -> Iterator[File]:
         if str(path) == "-":
-            yield from self._unpack(File(STANDARD_INPUT, self._take(sys.stdin.buffer, STANDARD_INPUT), named=True))
+            yield from self.unpack(File(STANDARD_INPUT, self._take(sys.stdin.buffer, STANDARD_INPUT), named=True))
             return
-        with _explaining(str(path)):
+        with explaining(str(path)):
             paths = list(self._walk(path, set())) if path.is_dir() else [path]
             self._check_size(sum(each.stat().st_size for each in paths), str(path))
         for each in paths:
-            with _explaining(str(each)), each.open("rb") as stream:
+            with explaining(str(each)), each.open("rb") as stream:
                 file = File(str(each), self._take(stream, str(each)), named=each == path)
-            yield from self._unpack(file)
+            yield from self.unpack(file)
 
     @contextmanager
     def archive(self, file: File) -> Iterator[zipfile.ZipFile]:
         """Open a zip file, charging all that it unpacks to. zipfile never reads past a declared size."""
-        with _explaining(file.name), zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        with explaining(file.name), zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             entries = archive.infolist()
             if len(entries) > limits.ARCHIVE_FILES:
                 raise CorpusError(f"{file.name} holds {len(entries):,} files; the limit is {limits.ARCHIVE_FILES:,}")
@@ -67,7 +67,7 @@ class Finder:
     def _walk(self, folder: Path, visited: set[Path]) -> Iterator[Path]:
         visited.add(folder.resolve())
         for path in sorted(folder.iterdir(), key=lambda path: _natural_order(path.name)):
-            if _is_hidden(path.name):
+            if is_hidden(path.name):
                 if path.name not in (".gitkeep", RECORD):
                     self.notes.append(f"skipped {path}: hidden")
             elif path.is_file() and (mimetypes.guess_type(path)[0] or "").startswith(MEDIA):
@@ -79,25 +79,25 @@ class Finder:
             else:
                 self.notes.append(f"skipped {path}: not a file, or a folder already read")
 
-    def _unpack(self, file: File, depth: int = 0) -> Iterator[File]:
+    def unpack(self, file: File, depth: int = 0) -> Iterator[File]:
         if file.suffix not in (".gz", ".zip"):
             yield file
         elif depth == limits.ARCHIVE_DEPTH:
             raise CorpusError(f"{file.name}: archives may nest {limits.ARCHIVE_DEPTH} deep; unpack it first")
         elif file.suffix == ".gz":
             self.bytes_left += len(file.data)
-            with _explaining(file.name), gzip.open(io.BytesIO(file.data)) as stream:
+            with explaining(file.name), gzip.open(io.BytesIO(file.data)) as stream:
                 data = self._take(stream, file.name)
-            yield from self._unpack(File(file.name[: -len(".gz")], data, file.named), depth + 1)
+            yield from self.unpack(File(file.name[: -len(".gz")], data, file.named), depth + 1)
         else:
             with self.archive(file) as archive:
                 for name in sorted(archive.namelist(), key=_natural_order):
                     if name.endswith("/"):
                         continue
-                    if any(map(_is_hidden, PurePosixPath(name).parts)):
+                    if any(map(is_hidden, PurePosixPath(name).parts)):
                         self.notes.append(f"skipped {file.name}/{name}: hidden")
                     else:
-                        yield from self._unpack(File(f"{file.name}/{name}", archive.read(name), False), depth + 1)
+                        yield from self.unpack(File(f"{file.name}/{name}", archive.read(name), False), depth + 1)
 
     def _take(self, stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
         data = stream.read(self.bytes_left + 1)
@@ -115,7 +115,7 @@ class Finder:
 
 
 @contextmanager
-def _explaining(name: str) -> Iterator[None]:
+def explaining(name: str) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
@@ -126,7 +126,7 @@ def _explaining(name: str) -> Iterator[None]:
         raise CorpusError(f"{error.filename or name}: {error.strerror}") from error
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name == "__MACOSX"
 
 

@@ -1,16 +1,14 @@
 """A file's text, by its format."""
 
-import re
 from dataclasses import dataclass
 
 from stoicgen.text.cleaning import normalise
 from stoicgen.text.decoding import NotTextError, decode
 from stoicgen.text.files import File, Finder
-from stoicgen.text.tables import read_delimited, read_json_lines
+from stoicgen.text.tables import read_delimited, read_json_lines, unfenced
 
 # These can pass for text, but training on them would teach only their markup.
 UNREADABLE = (".pdf", ".rtf", ".svg", ".tar")
-FENCE = re.compile(r"\A```\w*\s|```\s*\Z")  # round a table that was copied from a chat or a forum
 
 
 @dataclass(frozen=True)
@@ -34,11 +32,11 @@ def read_document(file: File, finder: Finder, encoding: str | None, column: str 
 
         return Document(file.name, html_text(text) if "htm" in file.suffix else markdown_text(normalise(text)))
     if file.suffix in (".csv", ".tsv"):
-        table = read_delimited(FENCE.sub("", text), file.name, column)
+        table = read_delimited(text, file.name, column)
     elif file.suffix in (".jsonl", ".ndjson", ".json"):
         if file.suffix == ".json" and not file.named:
             raise NotTextError(f"{file.name}: probably settings; name it to read it")
-        table = read_json_lines(FENCE.sub("", text), file.name)
+        table = read_json_lines(unfenced(text), file.name)
     else:
         return Document(file.name, text)
     rows = table.cells(column)

@@ -116,7 +116,7 @@ def _foreign_words(words: list[str], streams: list[Hashes], voices: list[str | N
 
 
 def _habits(sample: str, kind: Kind, lexicon: Lexicon) -> Habits:
-    abbreviations = _abbreviations(sample)
+    abbreviations = find_abbreviations(sample)
     units = list(split_sentences(sample, abbreviations) if kind == "prose" else filter(str.strip, sample.split("\n")))
     short, usual = np.percentile([len(WORD.findall(unit)) for unit in units], [25, 50])
     counted = list(zip(lexicon.words, lexicon.counts, strict=True))
@@ -137,7 +137,7 @@ def _habits(sample: str, kind: Kind, lexicon: Lexicon) -> Habits:
     )
 
 
-def _abbreviations(sample: str) -> tuple[str, ...]:
+def find_abbreviations(sample: str) -> tuple[str, ...]:
     """Short words that nearly always have a stop after them, in mid-paragraph."""
     folded = fold(sample)
     stopped = Counter(re.findall(r"\b([^\W\d_]{1,4})\. ", folded))

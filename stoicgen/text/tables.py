@@ -13,6 +13,7 @@ from stoicgen.text.decoding import NotTextError
 
 DELIMITERS = ",;\t|"
 SAMPLE_ROWS = 200
+FENCE = re.compile(r"\A```\w*\s|```\s*\Z")  # round a table that was copied from a chat or a forum
 # A single column has no shape that tells a heading from a value, so only these count as one.
 HEADINGS = frozenset(
     "body caption comment content description headline item line lyric message name poem post quote review sentence "
@@ -55,15 +56,25 @@ class Table:
         return plausible[0]
 
 
-def read_delimited(text: str, name: str, column: str | None) -> Table:
+def read_rows(text: str, name: str) -> tuple[list[list[str]], str]:
+    """The rows that hold anything, and the delimiter between their cells."""
+    text = unfenced(text)
     declared = re.match(r"sep=(.)\r?\n", text)  # Excel's first line
     text = text[declared.end() :] if declared else text
     delimiter = declared[1] if declared else _delimiter(text)
-    notes = []
     try:
-        rows = _rows(text, delimiter)
+        return _rows(text, delimiter), delimiter
     except csv.Error as error:
         raise CorpusError(f"{name}: {error}; look for a quotation mark that is never closed") from None
+
+
+def unfenced(text: str) -> str:
+    return FENCE.sub("", text)
+
+
+def read_delimited(text: str, name: str, column: str | None) -> Table:
+    rows, delimiter = read_rows(text, name)
+    notes = []
     width = _usual_width(rows[:SAMPLE_ROWS])
     start = _first_table_row(rows, width, column)
     if start:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -15,10 +16,10 @@ from stoicgen.store.runs import RUNS, runs_newest_first
 from stoicgen.training.grid import GridMember
 
 
-def difference(stored: Manifest, wanted: Manifest, members: list[GridMember]) -> str | None:
+def difference(stored: Manifest[Any], wanted: Manifest[Any], members: list[GridMember]) -> str | None:
     """What makes two runs different, if anything does. A budget doesn't, and nor does an added member."""
     if stored.corpus_checksum != wanted.corpus_checksum:
-        return "another corpus"
+        return "another corpus" if stored.task == "characters" else "other pairs or tokens"
     if stored.origin != wanted.origin:
         return "another starting point"
     settings = {member.name: member.settings for member in members}
@@ -28,7 +29,7 @@ def difference(stored: Manifest, wanted: Manifest, members: list[GridMember]) ->
     return None
 
 
-def own_folder(wanted: Manifest, members: list[GridMember]) -> Path:
+def own_folder(wanted: Manifest[Any], members: list[GridMember]) -> Path:
     """This run's folder under ./models, made now if it has none."""
     for path in runs_newest_first():
         with suppress(ModelsError):
@@ -59,7 +60,7 @@ def locked(path: Path) -> Iterator[None]:
         raise ModelsError(f"another run is training {path}; wait for it, or choose another --out") from None
 
 
-def open_run(path: Path, wanted: Manifest, members: list[GridMember], replace: bool) -> Folder:
+def open_run(path: Path, wanted: Manifest[Any], members: list[GridMember], replace: bool) -> Folder[Any]:
     """The run to go on with, or a new one. A replacement grows beside the old run, under a manifest of its own."""
     if not (path / MANIFEST).exists():
         return Folder(path, wanted)
@@ -78,7 +79,7 @@ def open_run(path: Path, wanted: Manifest, members: list[GridMember], replace: b
     return Folder(path, wanted, NEXT_MANIFEST)
 
 
-def take_over(folder: Folder) -> None:
+def take_over(folder: Folder[Any]) -> None:
     """Let a whole replacement take the old run's place."""
     if folder.manifest_name == NEXT_MANIFEST:
         old = Folder.open(folder.path)

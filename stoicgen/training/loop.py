@@ -3,44 +3,49 @@
 import math
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from stoicgen.errors import TrainingError
 from stoicgen.store.folder import VALIDATION
 from stoicgen.store.manifest import Point
-from stoicgen.training.batches import Batches
-from stoicgen.training.dataset import Dataset
-from stoicgen.training.jobs import Checkpoint, Event, Finished, Improved, Job, Progress
+from stoicgen.store.specs import CharacterSpec, TranslatorSpec
+from stoicgen.training.characters.learner import CharacterLearner
+from stoicgen.training.jobs import Checkpoint, Event, Finished, Improved, Job, Paused, Progress
 from stoicgen.training.learner import Learner
 from stoicgen.training.schedules import learning_rate
+from stoicgen.training.translators.learner import TranslatorLearner
 
 PROGRESS_SECONDS = 0.25
-TRAINED_PER_VALIDATED = 15  # characters, which keeps validation to about 2% of the time
+TRAINED_PER_VALIDATED = 15  # symbols, which keeps validation to about 2% of the time
 PATIENCE = 3  # validations in a row that are clearly worse than the best
-CLEARLY_WORSE = 0.03  # bits a character
+CLEARLY_WORSE = 0.03  # bits a symbol
+LEARNERS: dict[type, Callable[[Any, Any], Learner]] = {
+    CharacterSpec: CharacterLearner,
+    TranslatorSpec: TranslatorLearner,
+}
 
 
 class Loop:
-    def __init__(self, job: Job, dataset: Dataset, report: Callable[[Event], None]) -> None:
+    def __init__(self, job: Job, dataset: Any, report: Callable[[Event], None]) -> None:
         self._started = time.monotonic()
         self._job, self._report = job, report
         self._standing = job.standing.model_copy(deep=True)
         self._best_bits = job.best_bits or math.inf
-        self._batches = Batches(dataset, job.spec)
-        self._learner = Learner(job.spec, dataset)
+        self._learner = learner = LEARNERS[type(job.spec)](job.spec, dataset)
         self._step = 0
         if job.checkpoint:
             self._learner.restore(job.checkpoint)
             self._step = int(job.checkpoint["step"])
-        elif job.initial_weights:
+        else:
             self._learner.network.load(job.initial_weights)
 
-        self._step_size = job.spec.batch * job.spec.window
-        self._validation_size = int(dataset.validation.counted.size)
-        self._most_bits = 3 * math.log2(len(dataset.alphabet))  # far worse than guessing
+        self._step_size = learner.step_symbols
+        self._validation_size = learner.validation_symbols
+        self._most_bits = 3 * math.log2(learner.choices)  # far worse than guessing
         epochs = job.standing.budget.amount if job.seconds is None else job.spec.most_epochs
-        self._last_step = max(1, round(epochs * self._batches.steps_per_epoch))
+        self._last_step = max(1, round(epochs * learner.steps_per_epoch))
         self._training_bits = math.nan
         self._step_seconds = 0.0
 
@@ -51,7 +56,7 @@ class Loop:
         overfits = False
         while True:
             self._learn()
-            if self._standing.progress >= 1:
+            if self._standing.progress >= self._job.until:
                 break
             if self._step % validate_every == 0:
                 self._validate()
@@ -67,13 +72,14 @@ class Loop:
         if not overfits:
             self._validate()
         self._checkpoint()
-        self._report(Finished(overfits or (self._job.seconds is not None and self._step >= self._last_step)))
+        converged = overfits or (self._job.seconds is not None and self._step >= self._last_step)
+        self._report(Finished(converged) if converged or self._standing.progress >= 1 else Paused())
 
     def _learn(self) -> None:
         began = time.monotonic()
         is_first = math.isnan(self._training_bits)
         rate = learning_rate(self._job.spec, self._step, self._standing.progress)
-        bits = self._learner.learn(self._batches.at(self._step), rate) / math.log(2)
+        bits = self._learner.learn(self._step, self._standing.progress, rate) / math.log(2)
         self._training_bits = bits if is_first else 0.9 * self._training_bits + 0.1 * bits
         if not self._training_bits < self._most_bits:
             raise self._diverged()
@@ -81,7 +87,7 @@ class Loop:
             took = time.monotonic() - began
             self._step_seconds = 0.9 * (self._step_seconds or took) + 0.1 * took
         self._step += 1
-        self._standing.characters += self._step_size
+        self._standing.symbols += self._step_size
         self._standing.progress = min(1, max(self._step / self._last_step, self._progress_by_clock()))
 
     def _progress_by_clock(self) -> float:
@@ -91,7 +97,7 @@ class Loop:
         closing = self._step_seconds * (0.5 + self._validation_size / self._step_size / 3)
         used = (time.monotonic() - self._started) / max(1e-3, self._job.seconds - closing)
         resumed_at = self._job.standing.progress
-        return resumed_at + (1 - resumed_at) * used
+        return resumed_at + (self._job.until - resumed_at) * used if used < 1 else self._job.until
 
     def _report_progress(self) -> None:
         if self._step_seconds:
@@ -110,7 +116,7 @@ class Loop:
         point = Point(
             step=self._step,
             seconds=round(self._seconds(), 1),
-            characters=self._standing.characters,
+            symbols=self._standing.symbols,
             training_bits=round(self._training_bits, 4),
             validation_bits=round(bits, 4),
         )

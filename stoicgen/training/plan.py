@@ -1,91 +1,87 @@
 """Which members train, with what settings, and for how long."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from stoicgen import limits
 from stoicgen.errors import GridError
 from stoicgen.machine import free_memory
-from stoicgen.store.manifest import Manifest, MemberRecord, Standing
+from stoicgen.store.manifest import MemberRecord, Standing
 from stoicgen.store.specs import Budget
-from stoicgen.training.dataset import Dataset
 from stoicgen.training.grid import GridMember
-from stoicgen.training.sizing import fit_spec, parameters, seconds_per_character, step_bytes
+from stoicgen.training.halving import Rung, rungs
+from stoicgen.training.task import Task
 
 LEAST_SECONDS = 70  # a member; below it, fewer members for longer make the better ensemble
-WORKER_BYTES = 700_000_000  # TensorFlow's own
 
 
 @dataclass(frozen=True)
 class Plan:
     budget: Budget
-    dataset: Dataset
+    task: Task[Any, Any]
     cores: int
+    halving: bool = False
 
-    def records(self, members: list[GridMember], manifest: Manifest, source: str) -> list[MemberRecord]:
+    def records(self, source: str) -> list[MemberRecord[Any]]:
         """A fresh record for each member that the budget has room for. Raises the grid's remaining mistakes."""
         records = []
-        chosen = self._affordable(members)
+        chosen = self._affordable()
+        allowance, memory = self._allowance(len(chosen)), free_memory()
         for member in chosen:
-            works = member.settings.get("works")
-            for work in works or ():
-                if work not in self.dataset.work_names:
-                    known = ", ".join(self.dataset.work_names[:20])
-                    raise GridError(f'{source}: {member.key}.works has "{work}"; the corpus has {known}')
-            spec = fit_spec(
-                member.settings,
-                self.dataset,
-                self._allowance(len(chosen)),
-                manifest.habits,
-                tuning=manifest.origin is not None,
-            )
-            symbols = len(self.dataset.alphabet)
-            if (size := parameters(spec, symbols)) > limits.MEMBER_PARAMETERS:
+            spec = self.task.fit(member, allowance)
+            if (size := self.task.manifest.parameters(spec)) > limits.MEMBER_PARAMETERS:
                 raise GridError(
                     f"{source}: {member.key} has {size:,} parameters, and the limit is {limits.MEMBER_PARAMETERS:,}; "
-                    "lower its units, layers or buckets"
+                    "lower its units, layers or embedding"
                 )
-            if (needed := step_bytes(spec, symbols)) > free_memory():
+            if (needed := self.task.worker_bytes(spec)) > memory:
                 raise GridError(
-                    f"{source}: {member.key} needs about {needed / 1e9:.0f} GB of memory, more than is free; "
-                    "lower its batch, window or units"
+                    f"{source}: {member.key} needs about {needed / 1e9:.1f} GB of memory, more than is free; "
+                    "lower its batch or units"
                 )
+            record = MemberRecord[type(spec)]  # type: ignore[misc]
             standing = Standing(budget=self.budget)
-            records.append(MemberRecord(name=member.name, requested=member.settings, spec=spec, standing=standing))
+            records.append(record(name=member.name, requested=member.settings, spec=spec, standing=standing))
         return records
 
-    def owed(self, members: list[MemberRecord]) -> dict[str, float]:
-        """Seconds of work left to each member that has any, with its standing moved to this budget."""
+    def rungs(self, members: int) -> list[Rung]:
+        return rungs(members, self.cores) if self.halving else [Rung(members, 1)]
+
+    def lengths(self, members: list[MemberRecord[Any]]) -> dict[str, float]:
+        """Seconds that the whole schedule takes, for each member with work left. Its standing moves to this budget."""
         allowance = self._allowance(len(members))
-        owed = {}
+        lengths = {}
         for member in members:
             standing = member.standing
-            characters = self.budget.amount * self.dataset.characters(member.spec.works)
+            symbols = self.budget.amount * self.task.epoch_symbols(member.spec)
             is_no_more = standing.budget.unit == self.budget.unit and standing.budget.amount >= self.budget.amount
-            if member.status == "diverged" or (member.status == "converged" and allowance):
+            is_out = member.status == "diverged" or (member.status == "stopped" and self.halving)
+            if is_out or (member.status == "converged" and allowance):
                 continue
             if standing.budget != self.budget:
-                progress = standing.seconds / allowance if allowance else standing.characters / characters
+                progress = standing.seconds / allowance if allowance else standing.symbols / symbols
                 if member.status in ("finished", "converged") and (is_no_more or progress >= 1):
                     continue
                 standing.budget, standing.progress = self.budget, min(progress, 0.999)
             elif member.status == "finished":
                 continue
             member.status, member.problem = "unfinished", None
-            whole = allowance or characters * seconds_per_character(member.spec, len(self.dataset.alphabet))
-            owed[member.name] = whole * max(0.001, 1 - standing.progress)
-        return owed
-
-    def workers(self, members: list[MemberRecord]) -> int:
-        """One a core, as far as there are members and memory."""
-        largest = max(step_bytes(member.spec, len(self.dataset.alphabet)) for member in members)
-        each = WORKER_BYTES + largest + 4 * self.dataset.characters()
-        return max(1, min(self.cores, len(members), free_memory() // each))
+            lengths[member.name] = allowance or symbols * self.task.seconds_per_symbol(member.spec)
+        return lengths
 
     def _allowance(self, members: int) -> float | None:
-        """Seconds of one core for each member."""
-        return 60 * self.budget.amount * min(self.cores, members) / members if self.budget.unit == "minutes" else None
+        """Seconds of one core for each member that goes all the way."""
+        if self.budget.unit == "epochs":
+            return None
+        steps = self.rungs(members)
+        starts = [0, *(rung.until for rung in steps)]
+        turns = sum(
+            max(1, rung.members / self.cores) * (rung.until - at) for rung, at in zip(steps, starts, strict=False)
+        )
+        return 60 * self.budget.amount / turns
 
-    def _affordable(self, members: list[GridMember]) -> list[GridMember]:
+    def _affordable(self) -> list[GridMember]:
+        members = self.task.members
         chosen = list(members)
         for member in reversed(members):
             allowance = self._allowance(len(chosen))

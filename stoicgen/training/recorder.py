@@ -3,14 +3,15 @@
 import importlib.util
 import sys
 from types import ModuleType
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stoicgen.errors import UsageError
-from stoicgen.inference.mixture import bits_per_char, fit_mixture
+from stoicgen.inference.mixture import fit_mixture, mean_bits
 from stoicgen.store.folder import VALIDATION, Folder
 from stoicgen.store.manifest import MemberRecord, Point
-from stoicgen.training.dataset import Dataset
 from stoicgen.training.jobs import Checkpoint, Event, Failed, Finished, Improved
 
 
@@ -20,23 +21,22 @@ def require_tensorboard() -> None:
 
 
 class Recorder:
-    def __init__(self, folder: Folder, dataset: Dataset, tensorboard: bool) -> None:
+    def __init__(self, folder: Folder[Any], works: dict[str, NDArray[np.bool_]], tensorboard: bool) -> None:
         self._folder = folder
         self._tensorboard = tensorboard
-        self._work_names = dataset.work_names
-        self._works = np.repeat(dataset.validation_works, dataset.validation.counted.sum(axis=1))
-        self._log_probabilities = {
+        self._works = works
+        self.log_probabilities = {
             member.name: folder.read_weights(member)[VALIDATION]
             for member in folder.manifest.members
-            if member.bits_per_char is not None
+            if member.bits is not None
         }
 
-    def record(self, member: MemberRecord, event: Event) -> None:
+    def record(self, member: MemberRecord[Any], event: Event) -> None:
         """Arrays go first and the manifest last, so that it never speaks of what isn't there."""
         match event:
             case Improved(arrays):
                 self._folder.write_weights(member, arrays)
-                self._log_probabilities[member.name] = arrays[VALIDATION]
+                self.log_probabilities[member.name] = arrays[VALIDATION]
                 self._rate(member)
                 if not member.mixture_weight:
                     self._refit_mixture()
@@ -56,31 +56,35 @@ class Recorder:
                 return
         self._folder.write_manifest()
 
-    def _rate(self, member: MemberRecord) -> None:
-        bits = -self._log_probabilities[member.name].astype(np.float64) / np.log(2)
-        member.bits_per_char = float(bits.mean())
-        member.bits_by_work = {
-            self._work_names[work]: round(float(bits[self._works == work].mean()), 4) for work in np.unique(self._works)
-        }
+    def stop(self, members: list[MemberRecord[Any]]) -> None:
+        for member in members:
+            member.status, member.mixture_weight = "stopped", 0
+        self._refit_mixture()
+        self._folder.write_manifest()
+
+    def _rate(self, member: MemberRecord[Any]) -> None:
+        bits = -self.log_probabilities[member.name].astype(np.float64) / np.log(2)
+        member.bits = float(bits.mean())
+        member.bits_by_work = {work: round(float(bits[own].mean()), 4) for work, own in self._works.items()}
 
     def _refit_mixture(self) -> None:
         manifest = self._folder.manifest
-        manifest.bits_per_char = None
-        if members := manifest.usable_members:
-            logs = np.stack([self._log_probabilities[member.name] for member in members], axis=1)
+        manifest.bits = None
+        if members := manifest.team:
+            logs = np.stack([self.log_probabilities[member.name] for member in members], axis=1)
             probabilities = np.exp(logs.astype(np.float32).clip(-60))
             weights = fit_mixture(probabilities)
             for member, weight in zip(members, weights, strict=True):
                 member.mixture_weight = float(weight)
-            manifest.bits_per_char = bits_per_char(probabilities @ weights)
+            manifest.bits = mean_bits(probabilities @ weights)
 
-    def _log(self, member: MemberRecord, points: list[Point]) -> None:
+    def _log(self, member: MemberRecord[Any], points: list[Point]) -> None:
         # TensorBoard imports TensorFlow unless this marker module exists.
         sys.modules.setdefault("tensorboard.compat.notf", ModuleType("notf"))
         from tensorboard.summary import Writer
 
         writer = Writer(str(self._folder.path / "tensorboard" / member.name))
         for point in points:
-            writer.add_scalar("bits_per_char/training", point.training_bits, point.step)
-            writer.add_scalar("bits_per_char/validation", point.validation_bits, point.step)
+            writer.add_scalar("bits/training", point.training_bits, point.step)
+            writer.add_scalar("bits/validation", point.validation_bits, point.step)
         writer.close()

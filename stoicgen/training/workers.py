@@ -6,21 +6,19 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
 
-from stoicgen.training.dataset import Dataset
-from stoicgen.training.jobs import Event, Failed, Job
-
-Inbox = SimpleQueue[tuple["Worker", Event]]
+from stoicgen.training.jobs import Event, Failed
 
 
 class Worker:
     """A `python -m` process: unlike multiprocessing's, it never runs the user's script again."""
 
-    def __init__(self, inbox: Inbox, threads: int, may_use_gpu: bool) -> None:
-        self._inbox = inbox
-        self._outbox: SimpleQueue[Dataset | Job | None] = SimpleQueue()
+    def __init__(self, deliver: Callable[[Event], None], threads: int, may_use_gpu: bool) -> None:
+        self._deliver = deliver
+        self._outbox: SimpleQueue[object] = SimpleQueue()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "stoicgen.training.worker"],
@@ -37,7 +35,8 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def send(self, message: Dataset | Job) -> None:
+    def send(self, message: object) -> None:
+        """First the dataset, and then jobs."""
         self._outbox.put(message)
 
     def close(self) -> None:
@@ -55,14 +54,14 @@ class Worker:
         assert self._process.stdout
         with suppress(EOFError, pickle.UnpicklingError), self._process.stdout as stream:
             while True:
-                self._inbox.put((self, pickle.load(stream)))
+                self._deliver(pickle.load(stream))
         code = self._process.wait()
         self._outbox.put(None)
         with self._log:
             self._log.seek(0)
             last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2][:200]
         cause = "was killed, perhaps for want of memory" if code == -9 else f"ended with code {code}: {last_words}"
-        self._inbox.put((self, Failed(f"its worker {cause}")))
+        self._deliver(Failed(f"its worker {cause}"))
 
 
 def _environment(threads: int, may_use_gpu: bool) -> dict[str, str]:

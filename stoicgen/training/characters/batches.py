@@ -6,11 +6,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from stoicgen.store.specs import MemberSpec
+from stoicgen.store.specs import CharacterSpec
 from stoicgen.text.alphabet import Symbols
 from stoicgen.text.features import ANY_VOICE, REACH, VOICE, Features, Featuriser
 from stoicgen.text.lanes import Positions, line_spans
-from stoicgen.training.dataset import Dataset
+from stoicgen.training.characters.dataset import Dataset
 
 VOICELESS_SHARE = 0.25  # of lanes, so that a member also copes without being told the voice
 RESET_EVERY = 3  # steps between clearing one lane's state, so that a member also copes with a cold start
@@ -24,13 +24,13 @@ class Batch:
 
 
 class Batches:
-    def __init__(self, dataset: Dataset, spec: MemberSpec) -> None:
+    def __init__(self, dataset: Dataset, spec: CharacterSpec) -> None:
         chosen = dataset.chosen(spec.works)
         self._spec = spec
         self._is_items = dataset.kind == "items"
         self._featuriser = Featuriser(dataset.alphabet)
-        self._symbols = np.concatenate([dataset.training[index] for index in chosen])
-        self._work_ends = np.cumsum([len(dataset.training[index]) for index in chosen])
+        self._symbols = dataset.symbols_of(spec.works)
+        self._work_ends = np.cumsum(dataset.work_sizes[chosen])
         self._work_voices = dataset.work_voices[chosen]
         self._epoch = lru_cache(maxsize=1)(self._shuffled)
         self.steps_per_epoch = len(self._symbols) / (spec.batch * spec.window)

@@ -25,7 +25,8 @@ class Dataset:
     voices: int
     work_names: list[str]
     work_voices: Positions
-    training: list[Symbols]  # for each work
+    training: Symbols  # of all works, end to end
+    work_sizes: Positions  # in it
     validation: Lanes
     validation_works: Positions  # for each lane
 
@@ -35,6 +36,7 @@ class Dataset:
         works = [alphabet.encode(work.text + gap) for work in corpus.works]
         work_ends = np.cumsum([len(work) for work in works])
         symbols = np.concatenate(works)
+        del works
         starts, ends = _held_out(symbols, corpus.kind)
         warm_up = 0 if corpus.kind == "items" else WARM_UP
         validation = Lanes.cut(symbols, starts, np.minimum(ends, starts + LONGEST_ITEM), warm_up)
@@ -43,14 +45,14 @@ class Dataset:
         for start, end in zip(starts, ends, strict=True):
             kept[start:end] = False
         _mark_unknown(symbols, alphabet)
-        parts = zip(np.split(symbols, work_ends[:-1]), np.split(kept, work_ends[:-1]), strict=True)
         return cls(
             corpus.kind,
             alphabet,
             len(voices),
             [work.name for work in corpus.works],
             np.array([voices.index(work.voice) + 1 if work.voice in voices else ANY_VOICE for work in corpus.works]),
-            [part[keep] for part, keep in parts],
+            symbols[kept],
+            np.array([np.count_nonzero(part) for part in np.split(kept, work_ends[:-1])]),
             validation,
             np.searchsorted(work_ends, starts, side="right"),
         )
@@ -59,7 +61,13 @@ class Dataset:
         return [index for index, name in enumerate(self.work_names) if works is None or name in works]
 
     def characters(self, works: tuple[str, ...] | None = None) -> int:
-        return sum(len(self.training[index]) for index in self.chosen(works))
+        return int(self.work_sizes[self.chosen(works)].sum())
+
+    def symbols_of(self, works: tuple[str, ...] | None) -> Symbols:
+        if works is None:
+            return self.training  # with no copy, which counts on a large corpus
+        parts = np.split(self.training, np.cumsum(self.work_sizes)[:-1])
+        return np.concatenate([parts[index] for index in self.chosen(works)])
 
 
 def _held_out(symbols: Symbols, kind: Kind) -> tuple[Positions, Positions]:

@@ -7,8 +7,10 @@ import numpy as np
 
 from stoicgen.errors import GridError, ModelsError
 from stoicgen.store.folder import Arrays, Folder
+from stoicgen.store.manifest import CharacterManifest
 from stoicgen.store.runs import BUNDLED, open_models
 from stoicgen.store.specs import ARCHITECTURE
+from stoicgen.store.survey_files import read_survey
 from stoicgen.text.alphabet import UNKNOWN, Alphabet
 from stoicgen.text.corpus import Corpus
 from stoicgen.text.survey import Survey
@@ -19,7 +21,9 @@ SMALL_CORPUS = 300_000  # characters
 NEW_SYMBOL_BIAS = -4  # a new character starts as unlikely, but within reach
 
 
-def choose_origin(asked: str | PathLike[str] | None, corpus: Corpus, survey: Survey, grid: Grid) -> Folder | None:
+def choose_origin(
+    asked: str | PathLike[str] | None, corpus: Corpus, survey: Survey, grid: Grid
+) -> Folder[CharacterManifest] | None:
     if asked == SCRATCH:
         return None
     if asked is not None:
@@ -31,12 +35,12 @@ def choose_origin(asked: str | PathLike[str] | None, corpus: Corpus, survey: Sur
         return None
     origin = open_models(BUNDLED)
     # Text that it has already read would make the validation figures meaningless.
-    known = origin.read_survey().phrases.runs
+    known = read_survey(origin).phrases.runs
     runs = survey.phrases.runs
     return None if np.mean(known.take(np.searchsorted(known, runs), mode="clip") == runs) > 0.3 else origin
 
 
-def members_to_tune(origin: Folder, grid: Grid) -> list[GridMember]:
+def members_to_tune(origin: Folder[CharacterManifest], grid: Grid) -> list[GridMember]:
     """The origin's members, under the grid's training settings. A grid may also pick some by name."""
     shapes = {each.name: each.spec.model_dump(include=set(ARCHITECTURE)) for each in origin.manifest.usable_members}
     first = grid.members[0]
@@ -58,7 +62,7 @@ def members_to_tune(origin: Folder, grid: Grid) -> list[GridMember]:
     return [replace(member, settings=member.settings | shapes[member.name]) for member in members]
 
 
-def initial_weights(origin: Folder, name: str, alphabet: Alphabet, voices: list[str]) -> Arrays:
+def initial_weights(origin: Folder[CharacterManifest], name: str, alphabet: Alphabet, voices: list[str]) -> Arrays:
     """A member's weights, grown to a longer alphabet and given other voices."""
     manifest = origin.manifest
     weights = origin.read_weights(next(member for member in manifest.members if member.name == name))

@@ -1,0 +1,52 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from stoicgen.cli import options, pair_options
+from stoicgen.display.terminal import write_line, write_result
+from stoicgen.errors import UsageError
+
+MOST_MAPS = 6
+
+
+def run(
+    file: Annotated[Path, Argument(metavar="[FILE]", help="One sentence a line; - is standard input.")] = Path("-"),
+    models: pair_options.Models = None,
+    beam: pair_options.Beam = None,
+    n_best: Annotated[int, Option(metavar="N", min=1, help="The N best on each line, with TABs between.")] = 1,
+    members: options.Members = None,
+    attention: Annotated[
+        Path | None, Option(metavar="FILE.png", help=f"Draw the attention of the first {MOST_MAPS} sentences.")
+    ] = None,
+    encoding: options.Encoding = None,
+    as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each line, with scores.")] = False,
+) -> None:
+    """Translate, one line out for each line in."""
+    from stoicgen.translation.lines import read_lines
+
+    translator = pair_options.open_translator(models, members)
+    if attention:
+        translator.attention("")  # so that members without any are refused before the work
+        if attention.suffix.lower() not in (".png", ".svg", ".pdf") or not attention.parent.is_dir():
+            raise UsageError(f"--attention is {attention}; expected a .png, .svg or .pdf file, in a folder that exists")
+    if str(file) == "-" and sys.stdin.isatty():
+        write_line("type a sentence and press Enter; Ctrl-D ends")
+    drawn: list[str] = []
+    for number, each in enumerate(translator.translations(read_lines(file, encoding), beam=beam, n_best=n_best), 1):
+        if as_json:
+            alternatives = list(map(vars, each.alternatives))
+            options.write_json({"source": each.source, "text": each.text, "alternatives": alternatives})
+        else:
+            write_result("\t".join(alternative.text for alternative in each.alternatives) + "\n")
+        if each.is_cut:
+            write_line(f"line {number}: the translation did not end by itself, and stops at the length limit")
+        if each.text and len(drawn) < MOST_MAPS:
+            drawn.append(each.source)
+    if attention:
+        from stoicgen.display.plots import attention_figure
+
+        if not (maps := [found for line in drawn for found in translator.attention(line, beam=beam)]):
+            raise UsageError("there was no sentence to translate, so there is no attention to draw")
+        attention_figure(maps[:MOST_MAPS]).savefig(attention, dpi=130)

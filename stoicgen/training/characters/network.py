@@ -1,0 +1,53 @@
+"""A character model as Keras layers."""
+
+import numpy as np
+from keras import layers, ops
+
+from stoicgen.store.specs import CharacterSpec
+from stoicgen.text.features import SYMBOL, VOICE, context_columns
+from stoicgen.training.network import Memory, Network, Tensor
+
+
+class CharacterNetwork(Network):
+    def __init__(self, spec: CharacterSpec, symbols: int, voices: int, precision: str) -> None:
+        super().__init__(spec, precision)
+        self.spec = spec
+        self.columns = context_columns(spec.contexts)
+        self._symbols = self.embedding("symbols", symbols, spec.embedding)
+        self._voices = self.embedding("voices", voices + 1, spec.embedding, "zeros")
+        self._contexts = self.embedding("contexts", spec.buckets if self.columns else 1, spec.embedding, "zeros")
+        self.context_table = self.weights["contexts"] if self.columns else self.weights.pop("contexts")
+        self._recurrent = [
+            self.recurrent(f"layer{layer}", spec.units if layer else spec.embedding, spec.units)
+            for layer in range(spec.layers)
+        ]
+        self._head = layers.Dense(symbols, kernel_initializer="zeros", dtype=self.policy, name="head")
+        self._head.build((None, spec.units))
+        self.weights |= {"head.kernel": self._head.kernel, "head.bias": self._head.bias}
+        self._context_dropout = layers.Dropout(spec.context_dropout, (None, None, None, 1))  # whole contexts at a time
+        self.random_states += self._context_dropout.variables
+
+    def blank_memory(self, rows: int) -> Memory:
+        shape = (rows, self.spec.units)
+        return [[ops.zeros(shape, self.dtype) for _ in range(self.spec.states)] for _ in self._recurrent]
+
+    def context_rows(self, features: Tensor) -> Tensor:
+        """(rows, steps, COLUMNS) -> (rows, steps, contexts): indices into the context table."""
+        return ops.take(features, np.array(self.columns, np.int32), axis=-1) % self.spec.buckets
+
+    def look_up(self, rows: Tensor) -> Tensor:
+        return self._contexts(rows)
+
+    def forward(self, features: Tensor, contexts: Tensor, memory: Memory, training: bool) -> tuple[Tensor, Memory]:
+        """Logits (rows, steps, symbols). The contexts come looked up, since their table learns apart from the rest."""
+        value = self._symbols(features[..., SYMBOL]) + self._voices(features[..., VOICE])
+        if self.columns:
+            value += ops.sum(self._context_dropout(contexts, training=training), axis=2)
+        value = ops.cast(value, self.dtype)
+        next_memory = []
+        for index, (layer, states) in enumerate(zip(self._recurrent, memory, strict=True)):
+            output, *after = layer(value, initial_state=states)
+            output = self.dropout(output, training=training)
+            value = value + output if index else output
+            next_memory.append(after)
+        return ops.cast(self._head(value), "float32"), next_memory

@@ -1,0 +1,40 @@
+"""Successive halving: all members start, and after each rung the best and most complementary go on."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stoicgen.inference.mixture import mean_bits
+
+LEAST_FINALISTS = 2
+LAST_RUNG_SHARE = 0.5  # of all the work
+
+
+@dataclass(frozen=True)
+class Rung:
+    members: int
+    until: float  # the progress along their schedules at which it ends
+
+
+def rungs(members: int, cores: int) -> list[Rung]:
+    """The field halves until each member has a core. The rungs before the last share their work equally."""
+    sizes = [members]
+    while sizes[-1] > (finalists := max(LEAST_FINALISTS, cores)):
+        sizes.append(max(finalists, -(-sizes[-1] // 2)))
+    work = [(1 - LAST_RUNG_SHARE) / (len(sizes) - 1) for _ in sizes[1:]] + [LAST_RUNG_SHARE]
+    ends = list(accumulate(share / size for share, size in zip(work, sizes, strict=True)))
+    return [Rung(size, end / ends[-1]) for size, end in zip(sizes, ends, strict=True)]
+
+
+def survivors(log_probabilities: dict[str, NDArray[np.float16]], count: int) -> list[str]:
+    """The best member, and then each time the one that does most for the mean of those chosen."""
+    left = {name: np.exp(logs.astype(np.float32).clip(-60)) for name, logs in log_probabilities.items()}
+    chosen: list[str] = []
+    total = np.zeros(1, np.float32)
+    while left and len(chosen) < count:
+        bits = {name: mean_bits(total + probabilities) for name, probabilities in left.items()}
+        chosen.append(min(bits, key=bits.__getitem__))
+        total = total + left.pop(chosen[-1])
+    return chosen

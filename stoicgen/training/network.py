@@ -1,0 +1,56 @@
+"""What every member has as Keras layers."""
+
+from typing import Any
+
+import keras
+import numpy as np
+from keras import layers
+
+from stoicgen.store.folder import Arrays
+from stoicgen.store.specs import NetworkSpec
+
+Tensor = Any
+Memory = list[list[Tensor]]  # for each layer, its states: (rows, units)
+
+
+class Network:
+    def __init__(self, spec: NetworkSpec, precision: str) -> None:
+        keras.backend.clear_session()
+        keras.utils.set_random_seed(spec.random_seed)
+        self.policy = keras.DTypePolicy("mixed_bfloat16" if precision == "bfloat16" else "float32")
+        self.dtype = self.policy.compute_dtype
+        self.weights: dict[str, Tensor] = {}  # by their names in a models folder
+        self._cell = spec.cell
+        # One mask a sequence, as a recurrent layer's own weights would see it.
+        self.dropout = layers.Dropout(spec.dropout, (None, 1, None), dtype=self.policy)
+        self.random_states = list(self.dropout.variables)
+
+    def embedding(self, name: str, rows: int, width: int, initialiser: Any = None) -> Any:
+        layer = layers.Embedding(rows, width, initialiser or keras.initializers.RandomNormal(stddev=1))
+        layer.build()
+        self.weights[name] = layer.embeddings
+        return layer
+
+    def recurrent(self, name: str, inputs: int, units: int, backwards: bool = False) -> Any:
+        shared = {
+            "return_sequences": True,
+            "return_state": True,
+            "kernel_initializer": "lecun_normal",
+            "recurrent_initializer": "lecun_normal",
+            "go_backwards": backwards,
+            "dtype": self.policy,
+        }
+        is_lstm = self._cell == "lstm"
+        layer = layers.LSTM(units, unit_forget_bias=False, **shared) if is_lstm else layers.GRU(units, **shared)
+        layer.build((None, None, inputs))
+        self.weights |= {f"{name}.{part}": getattr(layer.cell, part) for part in ("kernel", "recurrent_kernel", "bias")}
+        return layer
+
+    def export(self) -> Arrays:
+        with np.errstate(over="ignore"):  # the caller treats infinities as divergence
+            return {name: weight.numpy().astype(np.float16) for name, weight in self.weights.items()}
+
+    def load(self, arrays: Arrays) -> None:
+        """Weights that the arrays lack stay as they are."""
+        for name in self.weights.keys() & arrays.keys():
+            self.weights[name].assign(arrays[name].astype(np.float32))

@@ -1,0 +1,50 @@
+"""The optimisers that a grid can name."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+from stoicgen.store.specs import NetworkSpec
+
+Tensor = Any
+
+
+class Muon(keras.optimizers.Muon):  # type: ignore[misc]
+    def zeropower_via_newtonschulz5(self, x: Tensor, steps: int) -> Tensor:
+        """The same iteration, run on the small Gram matrix: on a recurrent layer's wide kernels, a third less work."""
+        if x.shape[0] > x.shape[1]:
+            return ops.transpose(self.zeropower_via_newtonschulz5(ops.transpose(x), steps))
+        if x.shape[1] < 2 * x.shape[0]:
+            return super().zeropower_via_newtonschulz5(x, steps)
+        x = x / (ops.sqrt(ops.sum(x * x)) + 1e-7)
+        gram, product = x @ ops.transpose(x), None
+        for step in range(steps):
+            factor = self.muon_a * ops.eye(x.shape[0]) + self.muon_b * gram + self.muon_c * (gram @ gram)
+            product = factor if product is None else factor @ product
+            if step < steps - 1:
+                gram = factor @ gram @ factor
+        return product @ x
+
+
+def make_optimiser(spec: NetworkSpec) -> Any:
+    shared = {"learning_rate": spec.learning_rate, "global_clipnorm": spec.clipping}
+    if spec.optimiser == "adam":
+        return keras.optimizers.Adam(weight_decay=spec.weight_decay or None, **shared)
+    if spec.optimiser == "sgd":
+        return keras.optimizers.SGD(momentum=0.9, weight_decay=spec.weight_decay or None, **shared)
+    # Keras's defaults for Muon change between releases, so each is set.
+    return Muon(
+        weight_decay=spec.weight_decay,
+        momentum=0.9,
+        nesterov=True,
+        ns_steps=3,
+        rms_rate=0.2,
+        adam_beta_1=0.9,
+        adam_beta_2=0.99,
+        adam_weight_decay=0,
+        adam_lr_ratio=1,
+        exclude_embeddings=True,
+        exclude_layers=["head", "bias"],  # a GRU's bias has two dimensions, and would pass for a kernel
+        **shared,
+    )

@@ -1,0 +1,166 @@
+"""Training translators on sentence pairs."""
+
+import secrets
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import get_args
+
+import numpy as np
+
+from stoicgen import limits
+from stoicgen.errors import CorpusError, GridError
+from stoicgen.store.folder import Arrays, Folder
+from stoicgen.store.manifest import CONSENSUS, MemberRecord, TranslationManifest
+from stoicgen.store.specs import TranslatorSpec
+from stoicgen.text.survey import find_abbreviations
+from stoicgen.training.grid import Grid, GridMember
+from stoicgen.training.task import Task
+from stoicgen.training.translators.dataset import Encoded, PairDataset, Sentences, split_pairs
+from stoicgen.training.translators.sizing import fit_spec, seconds_per_token
+from stoicgen.training.watcher import Watcher
+from stoicgen.translation.lines import tidy
+from stoicgen.translation.pairs import Pair, Pairs, checksum
+from stoicgen.translation.tokenisers import END, Side, Tokeniser, learn_tokeniser
+from stoicgen.translation.translator import Translator, read_tokeniser, tokeniser_file
+from stoicgen.translation.vectors import Vectors, read_vectors
+
+LEAST_PAIRS = 50
+EXAMINED_PAIRS, EXAMINED_MEMBERS = 1_000, 8  # for the BLEU that closes a run
+SIDES: tuple[Side, ...] = get_args(Side)
+
+
+class TranslationTask(Task[TranslatorSpec, Translator]):
+    manifest: TranslationManifest
+    dataset: PairDataset
+    closing_seconds = 8
+
+    def __init__(
+        self, pairs: Pairs, validation: Pairs | None, examples: Sequence[str], grid: Grid, watcher: Watcher
+    ) -> None:
+        self._grid, self._watcher, self.members = grid, watcher, list(grid.members)
+        self._vectors: dict[str, Vectors] = {}
+        self._training, self._validation = split_pairs(pairs.rows, validation.rows if validation else None, examples)
+        if len(self._training) < LEAST_PAIRS:
+            raise CorpusError(
+                f"{len(self._training)} pairs are left to train on, too few to learn from; "
+                f"it needs at least {LEAST_PAIRS}, and does far better with 10,000"
+            )
+        sides = list(zip(*self._training, strict=True))
+        with ThreadPoolExecutor(len(SIDES)) as pool:
+            self._encode(list(pool.map(learn_tokeniser, sides, [grid.tokens] * 2, SIDES)))
+        training = self.dataset.training
+        self.manifest = TranslationManifest(
+            token=secrets.token_hex(3),
+            corpus=pairs.name,
+            corpus_checksum=checksum(self._training, self._validation, [("", grid.tokens.model_dump_json())]),
+            tokens=grid.tokens,
+            source_vocabulary=self.dataset.source_vocabulary,
+            target_vocabulary=self.dataset.target_vocabulary,
+            training_pairs=len(training),
+            validation_pairs=len(self.dataset.validation),
+            longest_source=int(np.percentile(training.sources.lengths, 99.9)) + 2,
+            length_ratio=round(len(training.targets.tokens) / len(training.sources.tokens), 3),
+            abbreviations=find_abbreviations("\n".join(sides[0][:: len(sides[0]) // 30_000 + 1])),
+            beam=grid.beam,
+            examples=list(map(tidy, examples)) or [self._validation[0][0]],
+        )
+        repeats = len(pairs) - len(self._training) - (0 if validation else len(self._validation))
+        skipped = {
+            "whose source is held out": repeats,
+            f"over {limits.PAIR_TOKENS} tokens long": len(self._training) - len(training),
+        }
+        watcher.note(
+            f"{len(training):,} pairs to train on and {len(self.dataset.validation):,} to validate on, in "
+            f"{self.dataset.source_vocabulary:,} and {self.dataset.target_vocabulary:,} {grid.tokens.unit}"
+            + "".join(f"; skipped {count:,} {why}" for why, count in skipped.items() if count)
+        )
+        watcher.note(f"example: {self.manifest.examples[0]}")
+
+    def fit(self, member: GridMember, seconds: float | None) -> TranslatorSpec:
+        settings, where = member.settings, f"{self._grid.source}: {member.key}"
+        if path := settings.get("vectors"):
+            width = self._vectors_in(path).table.shape[1]
+            if settings.get("source_embedding", width) != width:
+                raise GridError(f"{where}.source_embedding must be {width}, the width of {path}; leave it out")
+            settings = settings | {"source_embedding": width}
+        spec = fit_spec(settings, self.dataset, seconds)
+        for parts, what in ((len(spec.directions), "directions"), (spec.heads if spec.attention else 1, "heads")):
+            if spec.units % parts:
+                raise GridError(f"{where}.units is {spec.units}; expected a multiple of its {parts} {what}")
+        return spec
+
+    def epoch_symbols(self, spec: TranslatorSpec) -> int:
+        return len(self.dataset.training.targets.tokens)
+
+    def seconds_per_symbol(self, spec: TranslatorSpec) -> float:
+        return seconds_per_token(spec, self.dataset)
+
+    def activations(self, spec: TranslatorSpec) -> int:
+        tokens = self.epoch_symbols(spec)
+        each = 30 * spec.units * (spec.layers + spec.encoder_layers) + 4 * self.dataset.target_vocabulary
+        return spec.batch * tokens // len(self.dataset.training) * each + 2 * tokens
+
+    def settle_in(self, folder: Folder[TranslationManifest]) -> None:
+        models = [tokeniser.model for tokeniser in self._tokenisers]
+        if not folder.manifest.checksums:
+            folder.write_files(dict(zip(map(tokeniser_file, SIDES), models, strict=True)))
+        stored = [read_tokeniser(folder, side) for side in SIDES]
+        if [tokeniser.model for tokeniser in stored] != models:  # another release of SentencePiece may differ
+            self._encode(stored)
+        folder.manifest.beam, folder.manifest.examples = self.manifest.beam, self.manifest.examples
+
+    def initial_weights(self, member: MemberRecord[TranslatorSpec]) -> Arrays:
+        if not member.spec.vectors:
+            return {}
+        vectors = self._vectors_in(member.spec.vectors)
+        table = np.random.default_rng(member.spec.random_seed).normal(size=vectors.table.shape)
+        found = vectors.table[vectors.found]
+        table[vectors.found] = found / np.sqrt(np.mean(found**2))  # the scale of a learned embedding
+        return {"source": table}
+
+    def example(self, folder: Folder[TranslationManifest], member: MemberRecord[TranslatorSpec]) -> str:
+        return Translator(folder, [member.name]).translate(self.manifest.examples[0], beam=1)
+
+    def finish(self, folder: Folder[TranslationManifest]) -> Translator:
+        from stoicgen.translation.metrics import Examiner
+
+        manifest, translator = folder.manifest, Translator(folder)
+        sources, references = zip(*self._validation[:EXAMINED_PAIRS], strict=True)
+        examiner = Examiner(references)
+
+        def bleu(each: Translator) -> float:
+            texts = [translation.text for translation in each.translations(sources, beam=1)]
+            return round(examiner.bleu(texts, lowercase=manifest.tokens.unit == "words")[0], 2)
+
+        best = sorted(manifest.team, key=lambda member: member.bits or 0)[:EXAMINED_MEMBERS]
+        manifest.bleu = {member.name: bleu(Translator(folder, [member.name])) for member in best}
+        if len(translator.members) > 1:
+            manifest.bleu[CONSENSUS] = bleu(translator)
+        folder.write_manifest()
+        return translator
+
+    def _encode(self, tokenisers: list[Tokeniser]) -> None:
+        def encoded(rows: list[Pair]) -> Encoded:
+            sides = [each.encode([row[side] for row in rows]) for side, each in enumerate(tokenisers)]
+            kept = [pair for pair in zip(*sides, strict=True) if max(map(len, pair)) <= limits.PAIR_TOKENS]
+            if not kept:
+                raise CorpusError(f"every pair is over {limits.PAIR_TOKENS} tokens long; give one sentence a line")
+            return Encoded(*map(Sentences.of, zip(*kept, strict=True)))
+
+        self._tokenisers = tokenisers
+        self._vectors = {}
+        self.dataset = PairDataset(*map(len, tokenisers), encoded(self._training), encoded(self._validation))
+
+    def _vectors_in(self, path: str) -> Vectors:
+        if path not in self._vectors:
+            source = self._tokenisers[0]
+            self._vectors[path] = vectors = read_vectors(path, [source.decode([each]) for each in range(len(source))])
+            tokens = self.dataset.training.sources.tokens
+            if not vectors.found.any():
+                raise CorpusError(f"{vectors.name} has none of the source's words; is it for another language?")
+            covered = vectors.found[tokens[tokens != END]].mean()
+            self._watcher.note(
+                f"{vectors.name}: {vectors.table.shape[1]}d vectors for {vectors.found.sum():,} of {len(source):,} "
+                f"source {self._grid.tokens.unit}, which cover {covered:.2%} of the text"
+            )
+        return self._vectors[path]

@@ -1,0 +1,1 @@
+"""Sentence pairs, tokens, word vectors, beam search and metrics."""

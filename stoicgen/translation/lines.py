@@ -1,0 +1,44 @@
+"""Text that has one sentence a line. Only real line ends end one."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from stoicgen.errors import CorpusError
+from stoicgen.text.cleaning import normalise
+from stoicgen.text.decoding import decode, stream_lines
+from stoicgen.text.files import STANDARD_INPUT, Finder
+
+ABOUT = re.compile(r"_|readme|licen[cs]e", re.IGNORECASE)  # how a file starts its name, if it only describes the rest
+
+
+def tidy(sentence: str) -> str:
+    """One form of accents and of spaces, whatever stood inside the line."""
+    return " ".join(normalise(sentence).split())
+
+
+def split_lines(text: str) -> list[str]:
+    """A carriage return ends lines only in a text that has no line feed."""
+    end = "\n" if "\n" in text else "\r"
+    return text.removesuffix(end).split(end) if text else []
+
+
+def read_one_file(path: Path, encoding: str | None) -> tuple[str, str]:
+    """The name and the text of a file, or of the one that an archive or a folder holds."""
+    files = [file for file in Finder().find(path) if file.named or not ABOUT.match(PurePosixPath(file.name).name)]
+    if len(files) != 1:
+        names = "".join(f", {PurePosixPath(file.name).name}" for file in files[:6])
+        raise CorpusError(f"{path} holds {len(files)} files{names}; name a single file, unpacked if need be")
+    return files[0].name, decode(files[0].data, files[0].name, encoding)
+
+
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """From standard input, "-", each comes as soon as it is typed."""
+    if str(path) != "-":
+        yield from split_lines(read_one_file(path, encoding)[1])
+        return
+    # Unbuffered, so that a thread still waiting on it holds no lock when Python ends.
+    stream = open(sys.stdin.fileno(), "rb", buffering=0, closefd=False)  # noqa: SIM115
+    for line in stream_lines(stream, STANDARD_INPUT, encoding):
+        yield from split_lines(line)
