@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from stoicgen.display.report import Report
     from stoicgen.errors import StoicgenError, UsageError
     from stoicgen.generation.ensemble import Ensemble
     from stoicgen.generation.settings import Settings
@@ -25,6 +26,7 @@ _MODULES = {
     "Grammar": "scoring.grammar",
     "Grid": "training.grid",
     "Pairs": "translation.pairs",
+    "Report": "display.report",
     "Sentence": "scoring.inputs",
     "Settings": "generation.settings",
     "StoicgenError": "errors",
@@ -41,6 +43,7 @@ __all__ = [
     "Grammar",
     "Grid",
     "Pairs",
+    "Report",
     "Sentence",
     "Settings",
     "StoicgenError",

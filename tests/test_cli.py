@@ -81,3 +81,19 @@ def test_commands_import_no_more_than_they_need(arguments, unwanted):
     assert " typer" in imports
     assert f" {unwanted}" not in imports
     assert " keras" not in imports
+
+
+def test_interactive_choices_steer_the_text(stoics):
+    first = next(stoics.rounds("So", random_seed=3))
+    written = [first.candidates[1].text, "My own words stand here."]
+    third = next(stoics.rounds("So", random_seed=3, written=written))
+    answers = f"99\n2\n\nb\n{written[1]}\n\nq\n"
+    result = run("generate", "--interactive", "--seed", "So", "--random-seed", 3, stdin=answers)
+    assert result.stdout == " ".join([*written, third.winner.text]) + "\n"
+    assert "no candidate 99" in result.stderr
+
+
+def test_version_and_shell_completion():
+    assert run("--version").stdout.startswith("stoicgen 0.")
+    typed = {"_STOICGEN_COMPLETE": "complete_bash", "COMP_WORDS": "stoicgen translate tr", "COMP_CWORD": "2"}
+    assert run(env=typed).stdout.split() == ["train"]

@@ -173,3 +173,14 @@ def test_one_broken_member_cannot_spoil_the_text(stoics, effort, noise):
     folder.write_manifest()
     generation = Ensemble.load("broken").generate("From", 4, random_seed=0, settings=Settings(effort))
     assert min(score.parts["fluency"] for score in stoics.score(winners(generation))) > 0.3
+
+
+@pytest.mark.parametrize("seed", ["", "From", "It is so."])
+def test_a_text_goes_on_in_the_same_way_from_what_was_written(stoics, seed):
+    quick = Settings("quick")
+    whole = list(stoics.rounds(seed, 4, random_seed=2, settings=quick))
+    written = [round_.winner.text for round_ in whole[:2]]
+    assert list(stoics.rounds(seed, 2, random_seed=2, settings=quick, written=written)) == whole[2:]
+    assert (
+        next(stoics.rounds(seed, 1, random_seed=2, settings=quick, written=["Death is near.", written[1]])) != whole[2]
+    )

@@ -1,5 +1,6 @@
 """Every request goes to a mirror on loopback."""
 
+import gzip
 import hashlib
 import json
 import re
@@ -162,3 +163,12 @@ def test_the_saved_sites(site, data):
     assert sizes == {"meditations": 250_000, "letters": 1_140_000, "epictetus": 700_000, "seneca-essays": 1_220_000}
     for text in texts.values():
         assert not re.search(r"\[\d+\]|\d\.|[a-z.,]\d|[\u200b\u2060]|  |^[A-Z .]{8,}$|Wikisource", text, re.MULTILINE)
+
+
+def test_multi30k_goes_to_pairs_with_its_lines_as_they_are(site):
+    lines = "Ein\tHund läuft über die Straße.\n@@\n" * 5
+    site.page = lambda path: gzip.compress(lines.encode()) if path.endswith(".gz") else None
+    paths = scrape(["multi30k"], mirror=site.url)
+    assert sorted(map(str, paths))[:3] == [f"pairs/multi30k-{name}" for name in ("test.de", "test.en", "train.de")]
+    assert [path.read_text() for path in paths] == [lines] * 6
+    assert not Path("corpus").exists()

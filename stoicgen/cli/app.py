@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from stoicgen.cli import evaluate, generate, read, score, scrape, train, translate
+from stoicgen.cli import evaluate, generate, read, report, score, scrape, serve, train, translate
 from stoicgen.display.terminal import write_line
 from stoicgen.errors import StoicgenError, UsageError
 
@@ -21,6 +21,8 @@ app = typer.Typer(
 for command in (scrape.scrape, read.read, train.train, generate.generate, score.score):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
+app.command()(report.report)
+app.command()(serve.serve)
 app.add_typer(translate.app, name="translate")
 
 

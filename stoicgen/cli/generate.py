@@ -7,6 +7,7 @@ from typer import Option
 
 from stoicgen.cli import options
 from stoicgen.display.terminal import console, write_line, write_result
+from stoicgen.errors import UsageError
 
 if TYPE_CHECKING:
     from stoicgen.generation.results import Round
@@ -42,6 +43,7 @@ def generate(
         bool | None,
         Option("--leaderboard/--quiet", help=f"Show every round, or none. Default: in runs of up to {MOST_BOARDS}."),
     ] = None,
+    interactive: Annotated[bool, Option("--interactive", "-i", help="Choose each sentence yourself.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Let the members compete to write, a sentence a round."""
@@ -63,6 +65,13 @@ def generate(
         avoid=[options.read_text(path) for path in avoid or ()],
     )
     with options.open_ensemble(models, members, weight, grammar, grammar_server, grammar_language) as ensemble:
+        if interactive:
+            from stoicgen.cli.steering import steer
+
+            if as_json:
+                raise UsageError("--interactive prints the text that you chose, not JSON; leave out one of them")
+            write_result(steer(ensemble, seed, sentences, random_seed, settings) + "\n")
+            return
         rounds = ensemble.rounds(seed, sentences, random_seed=random_seed, settings=settings)
         if as_json:
             options.write_json(Generation(list(rounds)).as_dict())

@@ -24,6 +24,7 @@ SHORT_NAMES = {
 
 def plain_table(*left: str, right: tuple[str, ...] = (), title: str | None = None) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, title=title, title_justify="left")
+    table.caption_justify = "left"
     for heading in left:
         table.add_column(heading, overflow="fold")
     for heading in right:
@@ -35,17 +36,18 @@ def parts_line(parts: dict[str, float]) -> Text:
     return Text("  ".join(f"{SHORT_NAMES.get(name, name)} {value:.2f}" for name, value in parts.items()), "dim")
 
 
-def round_board(number: int, round_: Round) -> Group:
+def round_board(number: int, round_: Round, numbered: bool = False) -> Group:
     """A rival is shown from where it parts from the winner."""
     table = Table.grid(padding=(0, 2))
-    table.add_column(overflow="fold", max_width=20)
+    table.add_column(overflow="fold", max_width=24 if numbered else 20)
     table.add_column(overflow="fold", ratio=1)
-    for candidate in round_.candidates:
+    for place, candidate in enumerate(round_.candidates, 1):
         has_won = candidate is round_.winner
         shared = 0 if has_won else commonprefix([candidate.text, round_.winner.text]).rfind(" ")  # noqa: RUF071
         hidden = max(shared if shared > 20 else 0, len(candidate.text) - LONGEST_SHOWN)
         text = Text(printable("…" * bool(hidden) + candidate.text[hidden:]), "bold" if has_won else "")
-        label = Text(f"{candidate.score:.3f} {candidate.member}", "bold green" if has_won else "cyan")
+        key = f"{place}. " if numbered else ""
+        label = Text(f"{key}{candidate.score:.3f} {candidate.member}", "bold green" if has_won else "cyan")
         table.add_row(label, Group(text, parts_line(candidate.parts)))
     return Group(Rule(Text(f"Round {number}"), align="left", style="dim"), table)
 

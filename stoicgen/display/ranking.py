@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.table import Table
 
-from stoicgen.display.figures import loss, loss_name, network, perplexity
+from stoicgen.display.cells import loss, loss_name, network, perplexity
 from stoicgen.display.leaderboard import plain_table
 from stoicgen.display.terminal import printable
 from stoicgen.store.manifest import CONSENSUS, CharacterManifest, Manifest, MemberRecord, TranslationManifest
@@ -29,7 +29,7 @@ def ranking(manifest: Manifest[Any]) -> Table:
         own = _details(manifest, member).values()
         table.add_row(member.name, network(member.spec), loss(manifest, member.bits), *own, weight)
     left_out = (f"{each.name}: {each.problem}" for each in manifest.members if each.problem)
-    table.caption, table.caption_justify = printable("\n".join(left_out)) or None, "left"
+    table.caption = printable("\n".join(left_out)) or None
     return table
 
 

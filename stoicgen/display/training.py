@@ -8,7 +8,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from stoicgen.display.figures import clock, loss, loss_name, perplexity
+from stoicgen.display.cells import clock, loss, loss_name, perplexity
 from stoicgen.display.leaderboard import plain_table
 from stoicgen.display.terminal import console, printable, write_line
 from stoicgen.store.manifest import Manifest, MemberRecord

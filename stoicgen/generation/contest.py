@@ -1,13 +1,14 @@
 """The contest for running text: contestants propose, the jury scores, and the winner seeds the next round."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 from stoicgen.generation.heats import searched_proposals
 from stoicgen.generation.judging import best_first, judge
 from stoicgen.generation.proposals import Proposal, Stage
 from stoicgen.generation.results import Candidate
 from stoicgen.generation.sampling import sample
-from stoicgen.generation.seeds import Start, gap_after
+from stoicgen.generation.seeds import Start, as_corpus_has_it, gap_after
 from stoicgen.inference.panel import State
 from stoicgen.store.manifest import CONSENSUS
 from stoicgen.text.alphabet import BOUNDARY
@@ -17,19 +18,27 @@ SAMPLING_TRIES = 20
 PARAGRAPH = (5, 9)  # the fewest and most sentences in one
 
 
-def running_text(stage: Stage, start: Start, seed: str) -> Iterator[tuple[str, list[Candidate]]]:
-    """Each round's separator, and its candidates with the best first."""
+def running_text(
+    stage: Stage, start: Start, seed: str, written: Sequence[str]
+) -> Iterator[tuple[str, list[Candidate]]]:
+    """Each round's separator, and its candidates with the best first. Rounds that are already written are only read."""
     said, separator, in_paragraph = start.before, "", 0
-    while True:
+    for number in count():
+        stage = stage.in_round(number)
         stage.context.remember(said)
         stage.wishes.note_said(said)
-        entries = best_first(judge(stage, _propose(stage, start), start, seed))
-        yield separator, [candidate for candidate, _ in entries]
-        winner = entries[0][1]
-        said = start.opening + winner.added
-        state, _ = stage.panel.read(winner.state.row(winner.row), winner.unread)
+        if number < len(written):
+            added = as_corpus_has_it(stage, written[number].removeprefix(seed))
+            state, _ = stage.panel.read(start.state, added)
+        else:
+            entries = best_first(judge(stage, _propose(stage, start), start, seed))
+            yield separator, [candidate for candidate, _ in entries]
+            winner = entries[0][1]
+            added = winner.added
+            state, _ = stage.panel.read(winner.state.row(winner.row), winner.unread)
+        said = start.opening + added
         in_paragraph += 1
-        separator, state = _separate(stage, state, said, in_paragraph)
+        separator, state = _separate(stage.in_round(number, between=True), state, said, in_paragraph)
         if separator == "\n\n":
             in_paragraph = 0
         start, seed = Start(state, said, "", start.opening_probabilities[:0]), ""

@@ -78,8 +78,18 @@ class Ensemble:
         *,
         random_seed: int | None = None,
         settings: Settings = Settings(),
+        written: Sequence[str] = (),
     ) -> Iterator[Round]:
-        """Each round as soon as it is decided. With `sentences=None`, they never end."""
+        """Each round as soon as it is decided. With `sentences=None`, they never end.
+
+        The rounds follow those in `written`: each a winner, another candidate or your own, and the first with its seed.
+        """
+        if isinstance(written, str):
+            raise UsageError(
+                "written is one string; pass a list with a sentence for each round, or pass it as the seed"
+            )
+        if written and not written[0].startswith(seed) and self.manifest.kind != "items":
+            seed = ""  # it was edited away
         if sentences is not None and sentences < 1:
             raise UsageError(f"sentences is {sentences}; expected 1 or more")
         number = secrets.randbelow(2**32) if random_seed is None else random_seed
@@ -96,13 +106,14 @@ class Ensemble:
             settings,
             Wishes(settings, context, panel.alphabet),
             np.random.default_rng(number),
-            whim=number,
+            number,
         )
         start, gap, voice = read_seed(stage, self.manifest, seed)
         stage.wishes.keep_to(voice)
-        stage.wishes.check_opening(start.opening)
+        if not written:
+            stage.wishes.check_opening(start.opening)
         contest = items if context.kind == "items" else running_text
-        decided = islice(contest(stage, start, seed + gap), sentences)
+        decided = islice(contest(stage, start, seed + gap, written), sentences)
         return (Round(candidates, separator, voice, number) for separator, candidates in decided)
 
     def score(self, sentences: Iterable[str]) -> list[Score]:

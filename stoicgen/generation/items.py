@@ -1,6 +1,6 @@
 """The contest for items. They don't follow on from each other, so they are drawn in batches and wait their turn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -16,13 +16,15 @@ BATCH = 512
 FRUITLESS = 15_000  # items drawn in a row with none fit to show, before giving up
 
 
-def items(stage: Stage, start: Start, seed: str) -> Iterator[tuple[str, list[Candidate]]]:
+def items(stage: Stage, start: Start, seed: str, written: Sequence[str]) -> Iterator[tuple[str, list[Candidate]]]:
     """Each round's separator, and its candidates with the best first. Every item starts with the seed's last line."""
     names = stage.panel.names if stage.settings.effort == "sample" else list(stage.contestants)
     queues: dict[str, list[Entry]] = {name: [] for name in names}
     earlier_lines, newline, typed = seed.rpartition("\n")
     batch = 8 * len(names)
-    for number in count():
+    stage = stage.in_round(len(written))
+    stage.wishes.note_said("\n".join(written))
+    for number in count(len(written)):
         drawn = 0
         # Where new items are scarce, a round goes ahead with those who have one.
         while len(entries := _heads(stage, start, queues)) < (1 if drawn > BATCH else len(names)):

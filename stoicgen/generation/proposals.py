@@ -1,6 +1,7 @@
 """What the ways of writing share: their task, and what they hand back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -27,7 +28,11 @@ class Stage:
     settings: Settings
     wishes: Wishes
     random: np.random.Generator
-    whim: int  # decides which word pairs this text shuns
+    random_seed: int
+
+    def in_round(self, number: int, between: bool = False) -> Self:
+        """Each round has luck of its own, so that a text goes on in the same way however it came this far."""
+        return replace(self, random=np.random.default_rng([self.random_seed, number + 1, between]))
 
     def room(self, opening: str) -> int:
         """How many characters may be added to an opening."""

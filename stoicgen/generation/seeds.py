@@ -39,6 +39,11 @@ def gap_after(text: str) -> str:
     return "" if not text or text[-1].isspace() or any(map(is_unspaced, text[-2:])) else " "
 
 
+def as_corpus_has_it(stage: Stage, typed: str) -> str:
+    """With the corpus's own quotation marks, and lookalikes for characters that it lacks."""
+    return stage.panel.alphabet.adapt(normalise(typed), stage.context.corpus.habits.unusual_quotes)
+
+
 def read_seed(stage: Stage, manifest: CharacterManifest, seed: str) -> tuple[Start, str, str | None]:
     """The first round's start, the gap that the seed needs after it, and the voice.
 
@@ -48,7 +53,7 @@ def read_seed(stage: Stage, manifest: CharacterManifest, seed: str) -> tuple[Sta
     if voice is not None and voice not in manifest.voices:
         known = f"expected {', '.join(manifest.voices)}" if manifest.voices else "train with --voices to get some"
         raise UsageError(f'these models have no voice "{voice}"; {known}')
-    text = panel.alphabet.adapt(normalise(seed[-REMEMBERED:]), manifest.habits.unusual_quotes)
+    text = as_corpus_has_it(stage, seed[-REMEMBERED:])
     opening = _unfinished(text, context)
     gap = "" if opening or context.kind != "prose" else gap_after(text)
     if context.kind == "items":

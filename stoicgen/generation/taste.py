@@ -81,7 +81,7 @@ class Taste:
         return key, cost, COSTS.echoed_word * meaning + COSTS.echoed_grammar_word
 
     def _shuns(self, *keys: int) -> bool:
-        lot = hash((self._stage.whim, *keys)) % 1000 / 1000  # whole numbers hash the same in every process
+        lot = hash((self._stage.random_seed, *keys)) % 1000 / 1000  # whole numbers hash the same in every process
         return lot < COSTS.shunned_share * min(self._stage.settings.temperature, 1)
 
     def _size(self, word: str) -> float:

@@ -19,3 +19,14 @@ def fit_mixture(probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def mean_bits(probabilities: NDArray[np.floating]) -> float:
     return float(-np.log2(probabilities).mean(dtype=np.float64))
+
+
+def from_logs(log_probabilities: NDArray[np.float16]) -> NDArray[np.float32]:
+    return np.exp(log_probabilities.astype(np.float32).clip(-60))
+
+
+def best_mixture(log_probabilities: list[NDArray[np.float16]]) -> tuple[NDArray[np.float32], float]:
+    """From each member's of the same symbols: the weights, and the bits a symbol that they give."""
+    probabilities = from_logs(np.stack(log_probabilities, axis=1))
+    weights = fit_mixture(probabilities)
+    return weights, mean_bits(probabilities @ weights)

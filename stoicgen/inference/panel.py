@@ -101,5 +101,5 @@ class Panel:
         return [np.zeros((rows, width), np.float32) for width in self._widths]
 
     def _step(self, features: Features, parents: Rows, memory: list[Floats]) -> list[Floats]:
-        feed = {"features": features, "parents": parents, **dict(zip(self._memory_names, memory, strict=True))}
-        return self._session.run(feed)
+        memories = dict(zip(self._memory_names, memory, strict=True))
+        return self._session.run({"features": features, "parents": parents, **memories})

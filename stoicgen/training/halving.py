@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from stoicgen.inference.mixture import mean_bits
+from stoicgen.inference.mixture import from_logs, mean_bits
 
 LEAST_FINALISTS = 2
 LAST_RUNG_SHARE = 0.5  # of all the work
@@ -30,7 +30,7 @@ def rungs(members: int, cores: int) -> list[Rung]:
 
 def survivors(log_probabilities: dict[str, NDArray[np.float16]], count: int) -> list[str]:
     """The best member, and then each time the one that does most for the mean of those chosen."""
-    left = {name: np.exp(logs.astype(np.float32).clip(-60)) for name, logs in log_probabilities.items()}
+    left = {name: from_logs(logs) for name, logs in log_probabilities.items()}
     chosen: list[str] = []
     total = np.zeros(1, np.float32)
     while left and len(chosen) < count:

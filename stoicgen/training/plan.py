@@ -39,7 +39,7 @@ class Plan:
                     f"{source}: {member.key} needs about {needed / 1e9:.1f} GB of memory, more than is free; "
                     "lower its batch or units"
                 )
-            record = MemberRecord[type(spec)]  # type: ignore[misc]
+            record: Any = MemberRecord.__class_getitem__(type(spec))
             standing = Standing(budget=self.budget)
             records.append(record(name=member.name, requested=member.settings, spec=spec, standing=standing))
         return records

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stoicgen.errors import UsageError
-from stoicgen.inference.mixture import fit_mixture, mean_bits
+from stoicgen.inference.mixture import best_mixture
 from stoicgen.store.folder import VALIDATION, Folder
 from stoicgen.store.manifest import MemberRecord, Point
 from stoicgen.training.jobs import Checkpoint, Event, Failed, Finished, Improved
@@ -71,12 +71,9 @@ class Recorder:
         manifest = self._folder.manifest
         manifest.bits = None
         if members := manifest.team:
-            logs = np.stack([self.log_probabilities[member.name] for member in members], axis=1)
-            probabilities = np.exp(logs.astype(np.float32).clip(-60))
-            weights = fit_mixture(probabilities)
+            weights, manifest.bits = best_mixture([self.log_probabilities[member.name] for member in members])
             for member, weight in zip(members, weights, strict=True):
                 member.mixture_weight = float(weight)
-            manifest.bits = mean_bits(probabilities @ weights)
 
     def _log(self, member: MemberRecord[Any], points: list[Point]) -> None:
         # TensorBoard imports TensorFlow unless this marker module exists.

@@ -149,7 +149,9 @@ class TranslationTask(Task[TranslatorSpec, Translator]):
 
         self._tokenisers = tokenisers
         self._vectors = {}
-        self.dataset = PairDataset(*map(len, tokenisers), encoded(self._training), encoded(self._validation))
+        self.dataset = PairDataset(
+            len(tokenisers[0]), len(tokenisers[1]), encoded(self._training), encoded(self._validation)
+        )
 
     def _vectors_in(self, path: str) -> Vectors:
         if path not in self._vectors:

@@ -1,4 +1,4 @@
-"""Numbers as the tables show them."""
+"""Values as the tables show them."""
 
 import math
 from typing import Any
@@ -32,3 +32,7 @@ def network(spec: NetworkSpec) -> str:
 def clock(seconds: float) -> str:
     minutes, rest = divmod(max(0, round(seconds)), 60)
     return f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+
+
+def setting_text(value: object) -> str:
+    return "+".join(value) if isinstance(value, tuple) else "-" if value is None else str(value)
