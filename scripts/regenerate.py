@@ -6,7 +6,10 @@ import sys
 import tomllib
 from pathlib import Path
 
+from typer import Typer
+
 from stoicgen import bundled
+from stoicgen.cli import translate
 from stoicgen.cli.app import app
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -17,9 +20,13 @@ def requirements() -> str:
     return "\n".join(["# Made from pyproject.toml by scripts/regenerate.py.", *dependencies, ""])
 
 
+def names(group: Typer) -> list[str]:
+    return [command.name or command.callback.__name__ for command in group.registered_commands]
+
+
 def commands() -> str:
     sections = ["# Commands\n\nMade from `--help` by `scripts/regenerate.py`.\n"]
-    for name in ["", *(command.name or command.callback.__name__ for command in app.registered_commands)]:
+    for name in ["", *names(app), *(f"translate {name}" for name in names(translate.app))]:
         asked = [sys.executable, "-m", "stoicgen", *name.split(), "--help"]
         shown = subprocess.check_output(asked, text=True, env=os.environ | {"COLUMNS": "100"})
         sections.append(f"## {name or 'stoicgen'}\n\n```text\n{shown}```\n")

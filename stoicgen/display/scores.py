@@ -4,6 +4,7 @@ from rich.console import Group
 from rich.padding import Padding
 from rich.text import Text
 
+from stoicgen.display.leaderboard import parts_line
 from stoicgen.display.terminal import printable
 from stoicgen.scoring.jury import Score
 
@@ -23,11 +24,12 @@ def explained(score: Score) -> Group:
     reasons = []
     for name, faults in score.faults.items():
         for fault in faults:
-            sentence.stylize("underline red", fault.start, fault.end)
+            if fault.end - fault.start < len(score.text):  # or it would hide the rest
+                sentence.stylize("underline red", fault.start, fault.end)
             words = score.text[fault.start : fault.end]
             shown = words if len(words) <= 50 else f"{words[:24]}…{words[-24:]}"
             reasons.append(Text(printable(f'{name}: "{shown}" {fault.note}'), "yellow"))
-    parts = Text("  ".join(f"{name} {value:.2f}" for name, value in score.parts.items()), "dim")
+    parts = parts_line(score.parts)
     headline = Text.assemble((f"{score.score:.3f}  ", "bold cyan"), sentence)
     return Group(headline, Padding(Group(parts, *reasons), (0, 0, 0, 7), expand=False))
 

@@ -81,7 +81,7 @@ def _whole_layer(graph: Graph, spec: TranslatorSpec, weights: Arrays, layer: str
         stacks.append((kernel.T, recurrent.T, np.append(bias, 0 * bias) if spec.cell == "lstm" else bias.ravel()))
     settings: dict[str, int | str | list[int]] = {
         "hidden_size": spec.units // len(spec.directions),
-        "direction": "bidirectional" if spec.bidirectional else "forward",
+        "direction": "bidirectional" if spec.bidirectional else "reverse",
         **({"linear_before_reset": 1} if spec.cell == "gru" else {}),
     }
     return graph.node(spec.cell.upper(), (inputs, *map(np.stack, zip(*stacks, strict=True))), 1 + spec.states, settings)

@@ -27,6 +27,8 @@ class NetworkSpec(Record):
     batch: int = Field(default=64, ge=1, le=4096)
     optimiser: Literal["muon", "adam", "sgd"] = "muon"
     learning_rate: float = Field(default=0.02, gt=0)
+    embedding_rate: float = Field(default=1, gt=0)  # with Muon, how much faster embeddings, head and biases learn
+    momentum: float = Field(default=0.9, ge=0, lt=1)
     schedule: Literal["linear", "cosine", "constant"] = "linear"
     weight_decay: float = Field(default=0.2, ge=0)
     clipping: float = Field(default=1, gt=0)
@@ -86,7 +88,8 @@ class TranslatorSpec(NetworkSpec):
 
     @property
     def directions(self) -> list[str]:
-        return ["forward", "backward"] if self.bidirectional else ["forward"]
+        """Read backwards, a sentence's first words are the freshest when its translation starts."""
+        return ["forward", "backward"] if self.bidirectional else ["backward"]
 
     def teacher_forcing_at(self, progress: float) -> float:
         final = self.teacher_forcing if self.final_teacher_forcing is None else self.final_teacher_forcing

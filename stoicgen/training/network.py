@@ -25,8 +25,8 @@ class Network:
         self.dropout = layers.Dropout(spec.dropout, (None, 1, None), dtype=self.policy)
         self.random_states = list(self.dropout.variables)
 
-    def embedding(self, name: str, rows: int, width: int, initialiser: Any = None) -> Any:
-        layer = layers.Embedding(rows, width, initialiser or keras.initializers.RandomNormal(stddev=1))
+    def embedding(self, name: str, rows: int, width: int, spread: float) -> Any:
+        layer = layers.Embedding(rows, width, keras.initializers.RandomNormal(stddev=spread) if spread else "zeros")
         layer.build()
         self.weights[name] = layer.embeddings
         return layer

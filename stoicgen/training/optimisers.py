@@ -32,18 +32,18 @@ def make_optimiser(spec: NetworkSpec) -> Any:
     if spec.optimiser == "adam":
         return keras.optimizers.Adam(weight_decay=spec.weight_decay or None, **shared)
     if spec.optimiser == "sgd":
-        return keras.optimizers.SGD(momentum=0.9, weight_decay=spec.weight_decay or None, **shared)
+        return keras.optimizers.SGD(momentum=spec.momentum, weight_decay=spec.weight_decay or None, **shared)
     # Keras's defaults for Muon change between releases, so each is set.
     return Muon(
         weight_decay=spec.weight_decay,
-        momentum=0.9,
+        momentum=spec.momentum,
         nesterov=True,
         ns_steps=3,
         rms_rate=0.2,
         adam_beta_1=0.9,
         adam_beta_2=0.99,
         adam_weight_decay=0,
-        adam_lr_ratio=1,
+        adam_lr_ratio=spec.embedding_rate,
         exclude_embeddings=True,
         exclude_layers=["head", "bias"],  # a GRU's bias has two dimensions, and would pass for a kernel
         **shared,

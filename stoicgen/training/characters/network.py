@@ -13,9 +13,9 @@ class CharacterNetwork(Network):
         super().__init__(spec, precision)
         self.spec = spec
         self.columns = context_columns(spec.contexts)
-        self._symbols = self.embedding("symbols", symbols, spec.embedding)
-        self._voices = self.embedding("voices", voices + 1, spec.embedding, "zeros")
-        self._contexts = self.embedding("contexts", spec.buckets if self.columns else 1, spec.embedding, "zeros")
+        self._symbols = self.embedding("symbols", symbols, spec.embedding, spread=1)
+        self._voices = self.embedding("voices", voices + 1, spec.embedding, spread=0)
+        self._contexts = self.embedding("contexts", spec.buckets if self.columns else 1, spec.embedding, spread=0)
         self.context_table = self.weights["contexts"] if self.columns else self.weights.pop("contexts")
         self._recurrent = [
             self.recurrent(f"layer{layer}", spec.units if layer else spec.embedding, spec.units)

@@ -8,6 +8,7 @@ from keras import layers, ops
 
 from stoicgen.store.specs import ATTENTION_PARTS, TranslatorSpec
 from stoicgen.training.network import Memory, Network, Tensor
+from stoicgen.training.translators.sizing import EMBEDDING_SPREAD
 from stoicgen.translation.tokenisers import PADDING
 
 
@@ -22,8 +23,8 @@ class TranslatorNetwork(Network):
     def __init__(self, spec: TranslatorSpec, sources: int, targets: int, precision: str) -> None:
         super().__init__(spec, precision)
         self.spec = spec
-        self._source = self.embedding("source", sources, spec.source_embedding)
-        self._target = self.embedding("target", targets, spec.embedding)
+        self._source = self.embedding("source", sources, spec.source_embedding, EMBEDDING_SPREAD)
+        self._target = self.embedding("target", targets, spec.embedding, EMBEDDING_SPREAD)
         self._encoder = [
             [
                 self.recurrent(
@@ -50,12 +51,12 @@ class TranslatorNetwork(Network):
     def encode(self, source: Tensor, training: bool) -> tuple[Memory, Attended | None]:
         """source (rows, tokens) -> the decoder's first state, and what it may attend to."""
         is_real = source != PADDING
-        value = self.dropout(ops.cast(self._source(source), self.dtype), training=training)
+        value = ops.cast(self._source(source), self.dtype)
         finals = []
         for directions in self._encoder:
             inputs = _normalised(value)
             results = [layer(inputs, mask=is_real) for layer in directions]
-            outputs = [ops.flip(each[0], 1) if index else each[0] for index, each in enumerate(results)]
+            outputs = [*(each[0] for each in results[:-1]), ops.flip(results[-1][0], 1)]  # the last ran backwards
             value = self._joined(value, ops.concatenate(outputs, axis=2), training)
             finals.append(
                 [ops.concatenate(parts, axis=1) for parts in zip(*(each[1:] for each in results), strict=True)]
@@ -69,7 +70,7 @@ class TranslatorNetwork(Network):
 
     def decode(self, tokens: Tensor, memory: Memory, source: Attended | None, training: bool) -> tuple[Tensor, Memory]:
         """tokens (rows, steps) -> outputs (rows, steps, embedding), for `logits`; and the state after them."""
-        value = self.dropout(ops.cast(self._target(tokens), self.dtype), training=training)
+        value = ops.cast(self._target(tokens), self.dtype)
         next_memory = []
         for index, (layer, states) in enumerate(zip(self._decoder, memory, strict=True)):
             output, *after = layer(_normalised(value), initial_state=states)

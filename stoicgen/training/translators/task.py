@@ -115,7 +115,7 @@ class TranslationTask(Task[TranslatorSpec, Translator]):
         vectors = self._vectors_in(member.spec.vectors)
         table = np.random.default_rng(member.spec.random_seed).normal(size=vectors.table.shape)
         found = vectors.table[vectors.found]
-        table[vectors.found] = found / np.sqrt(np.mean(found**2))  # the scale of a learned embedding
+        table[vectors.found] = found / np.sqrt(np.mean(found**2))  # wider than a random start: they are worth keeping
         return {"source": table}
 
     def example(self, folder: Folder[TranslationManifest], member: MemberRecord[TranslatorSpec]) -> str:

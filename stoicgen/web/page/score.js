@@ -11,7 +11,8 @@ export function startScoring(models) {
 function explained(score, meanings) {
   const characters = [...score.text]; // the server counts code points
   const faults = Object.values(score.faults).flat();
-  const isFaulty = characters.map((_, at) => faults.some(({ start, end }) => start <= at && at < end));
+  const local = faults.filter(({ start, end }) => end - start < characters.length); // or one would hide the rest
+  const isFaulty = characters.map((_, at) => local.some(({ start, end }) => start <= at && at < end));
   const runs = [];
   characters.forEach((character, at) => {
     if (isFaulty[at] !== isFaulty[at - 1]) runs.push(element(isFaulty[at] ? "mark" : "span", {}));
