@@ -71,7 +71,8 @@ def test_keras_and_inference_agree_and_padding_changes_nothing(settings, toleran
 def test_a_beam_of_one_is_greedy(seed):
     decoder, greedy = together(member(seed=seed), member(seed=seed + 50, cell="gru")), []
     while len(greedy) < 11 and END not in greedy:
-        greedy.append(END + int(distributions(decoder, SOURCES[0], [*greedy, END])[-1, END:].argmax()))
+        first = END if greedy else END + 1
+        greedy.append(first + int(distributions(decoder, SOURCES[0], [*greedy, END])[-1, first:].argmax()))
     ((found,),) = beam_search(decoder, SOURCES[:1], 1, 1, 12)
     assert (found.tokens, found.is_cut) == ((greedy, False) if END in greedy else ([*greedy, END], True))
 
@@ -79,7 +80,7 @@ def test_a_beam_of_one_is_greedy(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_a_wide_beam_is_exhaustive(seed):
     decoder = together(member(seed=seed))
-    every = [[*words, END] for length in range(5) for words in product([4, 5, 6], repeat=length)]
+    every = [[*words, END] for length in range(1, 5) for words in product([4, 5, 6], repeat=length)]
     scores = [score(log_probabilities(decoder, SOURCES[0], each).sum(), len(each)) for each in every]
     best = np.argsort(scores)[::-1][:3]
     for count in (1, 3):

@@ -65,9 +65,10 @@ def test_workers_end_together_and_each_member_gets_its_whole_time_in_order(lengt
 
 
 def test_halving_ends_with_a_member_a_core():
-    assert [rung.members for rung in rungs(16, 2)] == [16, 8, 4, 2]
-    assert [rung.members for rung in rungs(20, 8)] == [20, 10, 8]
-    assert [(rung.members, rung.until) for rung in rungs(3, 4)] == [(3, 1)]
+    assert [rung.members for rung in rungs(16, 2, None)] == [16, 8, 4, 2]
+    assert [rung.members for rung in rungs(16, 2, 180)] == [16, 6, 2]
+    assert [rung.members for rung in rungs(20, 8, 600)] == [20, 13, 8]
+    assert [(rung.members, rung.until) for rung in rungs(3, 4, 60)] == [(3, 1)]
 
 
 def test_a_complementary_member_goes_on_before_a_better_twin():

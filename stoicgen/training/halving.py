@@ -1,5 +1,6 @@
 """Successive halving: all members start, and after each rung the best and most complementary go on."""
 
+import math
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from stoicgen.inference.mixture import from_logs, mean_bits
 
 LEAST_FINALISTS = 2
+LEAST_TRIAL = 5  # seconds for a member in the first rung, of which compiling takes two
 LAST_RUNG_SHARE = 0.5  # of all the work
 
 
@@ -18,11 +20,18 @@ class Rung:
     until: float  # the progress along their schedules at which it ends
 
 
-def rungs(members: int, cores: int) -> list[Rung]:
-    """The field halves until each member has a core. The rungs before the last share their work equally."""
-    sizes = [members]
-    while sizes[-1] > (finalists := max(LEAST_FINALISTS, cores)):
-        sizes.append(max(finalists, -(-sizes[-1] // 2)))
+def rungs(members: int, cores: int, seconds: float | None) -> list[Rung]:
+    """The field halves until each member has a core, or falls faster if the time is too short for so many rungs.
+
+    The rungs before the last share their work equally.
+    """
+    finalists = max(LEAST_FINALISTS, cores)
+    if members <= finalists:
+        return [Rung(members, 1)]
+    cuts = math.ceil(math.log2(members / finalists))
+    if seconds:
+        cuts = max(1, min(cuts, int((1 - LAST_RUNG_SHARE) * seconds * cores / members / LEAST_TRIAL)))
+    sizes = [round(members * (finalists / members) ** (cut / cuts)) for cut in range(cuts + 1)]
     work = [(1 - LAST_RUNG_SHARE) / (len(sizes) - 1) for _ in sizes[1:]] + [LAST_RUNG_SHARE]
     ends = list(accumulate(share / size for share, size in zip(work, sizes, strict=True)))
     return [Rung(size, end / ends[-1]) for size, end in zip(sizes, ends, strict=True)]

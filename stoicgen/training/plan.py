@@ -45,7 +45,8 @@ class Plan:
         return records
 
     def rungs(self, members: int) -> list[Rung]:
-        return rungs(members, self.cores) if self.halving else [Rung(members, 1)]
+        seconds = 60 * self.budget.amount if self.budget.unit == "minutes" else None
+        return rungs(members, self.cores, seconds) if self.halving else [Rung(members, 1)]
 
     def lengths(self, members: list[MemberRecord[Any]]) -> dict[str, float]:
         """Seconds that the whole schedule takes, for each member with work left. Its standing moves to this budget."""

@@ -26,12 +26,13 @@ class _Lane:
 
 
 class Pool:
-    def __init__(self, site: Site, dataset: Any, members: int, worker_bytes: int) -> None:
+    def __init__(self, site: Site, dataset: Any, members: int, worker_bytes: int, deadline: float | None) -> None:
         """One worker a core, as far as there are members and memory."""
         self._site, self._dataset, self._worker_bytes = site, dataset, worker_bytes
         self._inbox: SimpleQueue[tuple[Machine, int, Event]] = SimpleQueue()
         self._opened: list[Machine] = []
-        self._deadline: float | None = None
+        self._deadline = deadline  # after which no shift starts
+        self._end: float | None = None  # of the shifts in hand
         places = [(machine, slot) for machine in site.machines() for slot in range(self._room(machine))]
         self._lanes = [_Lane(*place) for place in sorted(places, key=lambda place: place[1])[:members]]
         for lane in self._lanes:
@@ -63,7 +64,7 @@ class Pool:
     def run(self, shifts: list[Shift], seconds: float | None, job: MakeJob) -> Iterator[tuple[str, Event]]:
         """Work the shifts, and yield each member's events. With `seconds`, they shrink to fit that time."""
         queues = share_out(shifts, len(self._lanes), may_split=seconds is not None)
-        self._deadline = None if seconds is None else time.monotonic() + min(seconds, max(map(total_seconds, queues)))
+        self._end = None if seconds is None else time.monotonic() + min(seconds, max(map(total_seconds, queues)))
         for lane, queue in zip(self._lanes, queues, strict=True):
             lane.queue = queue
         self._dispatch(job, is_first=True)
@@ -97,8 +98,8 @@ class Pool:
     def _dispatch(self, job: MakeJob, is_first: bool = False) -> None:
         """Give each idle worker its next shift."""
         for lane in self._lanes:
-            left = None if self._deadline is None else max(0, self._deadline - time.monotonic())
-            if left == 0 and not is_first:
+            left = None if self._end is None else max(0, self._end - time.monotonic())
+            if self._deadline is not None and time.monotonic() > self._deadline and not is_first:
                 lane.queue = []  # too many members for the time: the rest stay unfinished
             if lane.current is None and left is None and not lane.queue:
                 fullest = max(self._lanes, key=lambda each: total_seconds(each.queue))

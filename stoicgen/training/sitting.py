@@ -1,6 +1,7 @@
 """One sitting of a run: its members' remaining work, rung by rung."""
 
 import time
+from itertools import pairwise
 from typing import Any
 
 from stoicgen.store.folder import Folder
@@ -37,12 +38,14 @@ class Sitting:
         closing = min(self._task.closing_seconds, CLOSING_SHARE * seconds)
         deadline = started + seconds - closing if budget.unit == "minutes" else None
         largest = max(self._task.worker_bytes(self._members[name].spec) for name in self._lengths)
-        pool = Pool(site, self._task.dataset, len(self._lengths), largest)
+        pool = Pool(site, self._task.dataset, len(self._lengths), largest, deadline)
         rungs = self._plan.rungs(len(self._members))
         self._announce("" if deadline else f": expect about {_duration(self._time_for(rungs, len(pool)))}")
         self._watcher.begin(folder.manifest, deadline)
         pool.wait_until_ready()
         for index, rung in enumerate(rungs):
+            if index and deadline and time.monotonic() > deadline:
+                break
             self._cull(rung.members)
             if shifts := self._shifts(rung):
                 share = self._time_for([rung], len(pool)) / self._time_for(rungs[index:], len(pool))
@@ -72,7 +75,7 @@ class Sitting:
         first = self._shifts(rungs[0])
         seconds = max([total_seconds(first) / workers, *(shift.seconds for shift in first)])
         usual = sum(self._lengths.values()) / len(self._lengths)
-        for before, rung in zip(rungs, rungs[1:], strict=False):  # noqa: RUF007
+        for before, rung in pairwise(rungs):
             seconds += usual * (rung.until - before.until) * max(1, rung.members / workers)
         return seconds
 

@@ -39,8 +39,8 @@ def beam_search(
     paths = np.full((len(sources), 1), START)
     for length in range(1, longest + 1):
         state, probabilities, _ = decoder.advance(state, parents, paths[:, -1].copy())
-        probabilities[:, :END] = 0  # padding, unknown and start are never written
-        parents, tokens, chances = _likeliest(probabilities, width if length < longest else 0)
+        # Padding, unknown and start are never written, and a translation is never empty.
+        parents, tokens, chances = _likeliest(probabilities, END + (length == 1), width if length < longest else 0)
         totals = totals[parents] + np.log(chances.astype(np.float64) + 1e-38)
         kept = _best_of_each(state.sentences[parents], totals, width)
         parents, tokens, totals = parents[kept], tokens[kept], totals[kept]
@@ -59,14 +59,15 @@ def beam_search(
     return finished
 
 
-def _likeliest(probabilities: Floats, count: int) -> tuple[Ids, Ids, Floats]:
-    """Each row's likeliest tokens, or with a count of 0 just END: their rows, themselves and their probabilities."""
+def _likeliest(probabilities: Floats, first: int, count: int) -> tuple[Ids, Ids, Floats]:
+    """Each row's likeliest tokens from `first` on, or with a count of 0 just END: rows, tokens and probabilities."""
     rows = np.arange(len(probabilities))
     if not count:
         return rows, np.full(len(rows), END), probabilities[:, END]
+    probabilities[:, :first] = -1
     tokens, chances = [], []
-    for _ in range(min(count, probabilities.shape[1] - END)):  # for a narrow beam, far faster than a partition
-        tokens.append(probabilities[:, END:].argmax(axis=1) + END)
+    for _ in range(min(count, probabilities.shape[1] - first)):  # for a narrow beam, far faster than a partition
+        tokens.append(probabilities.argmax(axis=1))
         chances.append(probabilities[rows, tokens[-1]])
         probabilities[rows, tokens[-1]] = -1
     return np.tile(rows, len(tokens)), np.concatenate(tokens), np.concatenate(chances)
