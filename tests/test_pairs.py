@@ -49,6 +49,7 @@ def written(name, text, encoding="utf-8"):
         ("a.tsv", "target\tsource\n" + "".join(f"{b}\t{a}\n" for a, b in ROWS), "utf-8"),
         ("a.tsv", TSV.replace("Oil the", "Oil\u2028the").replace("kettle is", "kettle\x85\ris"), "utf-8"),
         ("a.tsv", quoted("\t"), "utf-8"),
+        ("a.tsv", quoted("\t").replace("Oil the hinge", "Oil\tthe\nhinge"), "utf-8"),
         ("a.csv", quoted(","), "windows-1252"),
         ("a.csv", "My phrase book\nen;fr\n" + quoted(";"), "utf-8"),
     ],

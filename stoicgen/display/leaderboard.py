@@ -23,8 +23,8 @@ SHORT_NAMES = {
 
 
 def plain_table(*left: str, right: tuple[str, ...] = (), title: str | None = None) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, title=title, title_justify="left")
-    table.caption_justify = "left"
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), title=title)
+    table.title_justify = table.caption_justify = "left"
     for heading in left:
         table.add_column(heading, overflow="fold")
     for heading in right:

@@ -18,16 +18,17 @@ MOST_WORKS = 4
 def ranking(manifest: Manifest[Any]) -> Table:
     members = sorted(manifest.usable_members, key=lambda member: member.bits or 0)
     details = _details(manifest, members[0])
-    table = plain_table(
-        "member", "network", right=(loss_name(manifest), *details, "weight"), title="Ranking, on held-out data"
-    )
+    labels = ("member", "network")[: 1 if len(details) > 2 else 2]  # so that it fits in 80 columns
+    table = plain_table(*labels, right=(loss_name(manifest), *details, "weight"), title="Ranking, on held-out data")
     if len(manifest.team) > 1:
         together = _details(manifest, None).values()
-        table.add_row(CONSENSUS, "all, mixed", loss(manifest, manifest.bits), *together, style="bold green")
+        table.add_row(
+            *(CONSENSUS, "all, mixed")[: len(labels)], loss(manifest, manifest.bits), *together, style="bold green"
+        )
     for member in members:
         weight = "stopped" if member.status == "stopped" else f"{member.mixture_weight:.0%}"
         own = _details(manifest, member).values()
-        table.add_row(member.name, network(member.spec), loss(manifest, member.bits), *own, weight)
+        table.add_row(*(member.name, network(member.spec))[: len(labels)], loss(manifest, member.bits), *own, weight)
     left_out = (f"{each.name}: {each.problem}" for each in manifest.members if each.problem)
     table.caption = printable("\n".join(left_out)) or None
     return table

@@ -20,7 +20,7 @@ class RunReport:
     def varied_settings(self) -> list[str]:
         """Those in which the members differ, with the grid's own choices first."""
         members = self.folder.manifest.usable_members
-        specs = [member.spec.model_dump(exclude={"random_seed"}) for member in members]
+        specs = [member.spec.model_dump(exclude={"random_seed", "most_epochs"}) for member in members]
         varied = [key for key in (specs[0] if specs else ()) if len({spec[key] for spec in specs}) > 1]
         return sorted(varied, key=lambda key: not any(key in member.requested for member in members))
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from rich.table import Table
 
-from stoicgen.display.cells import clock, loss, loss_name, loss_scale, setting_text
+from stoicgen.display.cells import clock, loss, loss_name, loss_scale, network, setting_text
 from stoicgen.display.leaderboard import plain_table
 from stoicgen.display.ranking import ranking
 from stoicgen.display.report import RunReport
@@ -67,12 +67,13 @@ def _facts(run: RunReport) -> Table:
 
 def _members(run: RunReport) -> Table:
     manifest = run.folder.manifest
-    table = plain_table("member", "status", right=("parameters", "time", "adds"), title="Members")
+    table = plain_table("member", "network", "status", right=("parameters", "time", "adds"), title="Members")
     table.caption = f"adds: how much worse the mixture's {loss_name(manifest)} is without it"
     for member in manifest.members:
         gain = run.gains.get(member.name)
         table.add_row(
             member.name,
+            network(member.spec),
             f"unfinished, {member.standing.progress:.0%}" if member.status == "unfinished" else member.status,
             f"{manifest.parameters(member.spec):,}",
             clock(member.standing.seconds),

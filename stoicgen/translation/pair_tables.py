@@ -18,7 +18,7 @@ HEADING = re.compile(
 )
 TARGET_HEADINGS = ("target", "tgt", "trg")
 SOURCE_HEADINGS = ("source", "src")
-QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+SPREADSHEET = re.compile(r'(?:(?: *"(?:[^"]++|"")*+"|[^"\t\n]*+)(?:[\t\n]|\Z))*+')
 MISSHAPEN = "with too many or too few cells"
 
 
@@ -49,11 +49,10 @@ def _rows(text: str, name: str) -> list[list[str]]:
     if 2 * sum("\t" in line for line in lines[:SAMPLE_ROWS]) <= len(lines[:SAMPLE_ROWS]):
         return read_rows(text, name)[0]
     # Between TABs, quotation marks are text; unless a spreadsheet put them there, round every cell that has one.
-    rows = [line.rstrip("\r").split("\t") for line in lines]
-    quoted = [cell.strip() for row in rows for cell in row if '"' in cell]
-    if quoted and all(map(QUOTED.fullmatch, quoted)):
-        return [[cell.strip()[1:-1].replace('""', '"') if '"' in cell else cell for cell in row] for row in rows]
-    return rows
+    whole = "\n".join(line.rstrip("\r") for line in lines)
+    if '"' in whole and SPREADSHEET.fullmatch(whole):
+        return read_rows(f"sep=\t\n{whole}", name)[0]
+    return [line.split("\t") for line in whole.split("\n")]
 
 
 def _named(columns: Sequence[str], header: list[str], width: int, name: str) -> list[int]:
