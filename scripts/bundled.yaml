@@ -9,6 +9,7 @@ defaults:
   window: 48
   batch: 128
   learning_rate: 0.014
+  momentum: 0.9
   weight_decay: 0.15
 
 members:

@@ -9,7 +9,7 @@ from stoicgen.inference.decoder import Decoder, Ids
 from stoicgen.inference.session import Floats
 from stoicgen.translation.tokenisers import END, START
 
-LENGTH_POWER = 1.0
+LENGTH_POWER = 0.7
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class Hypothesis:
 
 
 def score(log_probability: NDArray[np.float64], length: int) -> NDArray[np.float64]:
-    """By the token, since otherwise the shortest translation wins."""
-    return np.divide(log_probability, length**LENGTH_POWER)
+    """Partly by the token, since otherwise the shortest translation wins."""
+    return log_probability / float(length**LENGTH_POWER)
 
 
 def beam_search(

@@ -8,7 +8,7 @@ from stoicgen.inference.session import Floats
 @dataclass(frozen=True)
 class Alternative:
     text: str
-    score: float  # mean log-probability of a token; higher is better
+    score: float  # log-probability, over a power of the length; higher is better
 
 
 @dataclass(frozen=True)

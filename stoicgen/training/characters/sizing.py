@@ -29,6 +29,7 @@ def fit_spec(
         buckets=int(within(characters / 60, 2048, 131_072)) | 1,
         window=int(within(2 * habits.long_characters, 32, 512)) if is_items else 32,
         most_epochs=MOST_EPOCHS["tuning" if tuning else "items" if is_items else "scratch"],
+        momentum=0.75 if spec.optimiser == "muon" and not tuning else 0.9,
         learning_rate=LEARNING_RATES[spec.optimiser] * (TUNING_RATE if tuning else 1),
     )
     affordable = seconds / seconds_per_character(spec, symbols) if seconds else math.inf

@@ -34,7 +34,7 @@ def fit_spec(settings: dict[str, Any], dataset: PairDataset, seconds: float | No
         spec,
         settings,
         batch=int(min(within(epochs * pairs / STEPS, least, max(least, 192)), max(8, pairs / 20))),
-        dropout=round(within(0.1 * math.log2(max(1, epochs / 2)), 0, 0.35), 2),
+        dropout=round(within(0.125 * math.log2(max(1, epochs / 2.3)), 0, 0.35), 2),
         weight_decay=0.0 if spec.optimiser == "sgd" else 0.2,
         momentum=0.7 if spec.optimiser == "muon" else 0.9,
         embedding_rate=round(EMBEDDING_RATE / spec.learning_rate, 2),
