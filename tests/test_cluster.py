@@ -46,8 +46,9 @@ def dask(tmp_path):
             process.communicate()
 
 
-def test_a_member_resumes_on_another_worker_to_the_very_same_weights(dask, pattern_run, monkeypatch):
+def test_a_member_resumes_on_another_worker_to_the_very_same_weights(dask, monkeypatch):
     address, workers = dask
+    grid = Grid.from_dict(TINY_GRID | {"epochs": 16})  # long enough to be killed in
 
     class Killer(Watcher):
         notes, trainers = "", ()
@@ -56,18 +57,18 @@ def test_a_member_resumes_on_another_worker_to_the_very_same_weights(dask, patte
             self.notes += message
 
         def progress(self, member, progress):
-            if member.standing.progress > 0.1 and not self.trainers:
+            if member.standing.progress > 0 and not self.trainers:
                 self.trainers = [child for worker in workers for child in worker.children()]
                 workers[0].kill()
 
     monkeypatch.setattr(sitting, "CHECKPOINT_SECONDS", 0.1)
     killer = Killer()
-    Trainer(CORPUS, Grid.from_dict(TINY_GRID), cluster=address).train("run", watcher=killer)
+    Trainer(CORPUS, grid, cluster=address).train("run", watcher=killer)
     assert "resumes on another worker" in killer.notes
     assert len(killer.trainers) == 2
     wait_for(lambda: all(not each.is_running() or each.status() == "zombie" for each in killer.trainers), 10)
     assert not list(Path().glob("machine*/*"))
-    remote, local = Folder.open(Path("run")), Folder.open(pattern_run)
+    remote, local = Folder.open(Path("run")), Folder.open(Trainer(CORPUS, grid).train("local").path)
     for member in local.manifest.members:
         for name, weight in local.read_weights(member).items():
             assert np.array_equal(remote.read_weights(member)[name], weight), name

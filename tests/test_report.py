@@ -17,10 +17,9 @@ def test_report_shows_what_a_folder_holds():
 def test_what_a_member_adds_is_what_the_mixture_loses_without_it(pattern_run):
     (found,) = json.loads(run("report", "--models", pattern_run, "--json").stdout)
     gru, lstm = found["members"]
+    folder = Report.of(pattern_run).runs[0].folder
     assert abs(gru["gain"] - (lstm["bits"] - found["bits"])) < 1e-4
-    weights = (
-        Report.of(pattern_run).runs[0].folder.read_weights(Report.of(pattern_run).runs[0].folder.manifest.members[1])
-    )
+    weights = folder.read_weights(folder.manifest.members[1])
     assert lstm["parameters"] == sum(array.size for name, array in weights.items() if name != "validation")
 
 

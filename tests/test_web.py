@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 import requests
-from conftest import STOICGEN, assert_refused, run
+from conftest import ROOT, STOICGEN, assert_refused, run
 from playwright.sync_api import expect, sync_playwright
 
 from stoicgen import Settings
@@ -76,6 +76,13 @@ def test_refusals_name_their_cause(server, body, headers, status, cause):
     response = post(server, "generate", body, headers=headers)
     assert response.status_code == status
     assert cause in response.json()["error"]
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
+def test_the_example_in_the_docs(server):
+    example = re.search(r"(?m)^curl .*", (ROOT / "docs/playground.md").read_text())[0]
+    lines = subprocess.check_output(example.replace("http://127.0.0.1:8000/", server.url), shell=True).splitlines()
+    assert [json.loads(line)["separator"] for line in lines] == ["", " "]
 
 
 def test_a_busy_port_gets_one_line(server):

@@ -52,7 +52,7 @@ class Loop:
     def run(self) -> None:
         # By steps rather than by the clock, so that a budget in epochs always keeps the same weights.
         validate_every = max(8, TRAINED_PER_VALIDATED * self._validation_size // self._step_size)
-        checkpointed = reported = time.monotonic()
+        checkpointed, reported = time.monotonic(), -math.inf
         overfits = False
         while True:
             self._learn()
@@ -66,7 +66,7 @@ class Loop:
             if now - checkpointed > self._job.checkpoint_seconds:
                 self._checkpoint()
                 checkpointed = now
-            if now - reported > PROGRESS_SECONDS:
+            if self._step_seconds and now - reported > PROGRESS_SECONDS:
                 self._report_progress()
                 reported = now
         if not overfits:
@@ -100,12 +100,10 @@ class Loop:
         return resumed_at + (self._job.until - resumed_at) * used if used < 1 else self._job.until
 
     def _report_progress(self) -> None:
-        if self._step_seconds:
-            left = (self._last_step - self._step) * self._step_seconds
-            if self._job.seconds is not None:
-                left = min(left, self._started + self._job.seconds - time.monotonic())
-            speed = self._step_size / self._step_seconds
-            self._report(Progress(self._standing.progress, self._training_bits, speed, left))
+        left = (self._last_step - self._step) * self._step_seconds
+        if self._job.seconds is not None:
+            left = min(left, self._started + self._job.seconds - time.monotonic())
+        self._report(Progress(self._standing.progress, self._training_bits, self._step_size / self._step_seconds, left))
 
     def _validate(self) -> None:
         log_probabilities = self._learner.validate().astype(np.float16)
