@@ -34,7 +34,7 @@ def on_shakespeare(name: str, *options: object) -> None:
     train_and_test(name, text[:1_003_854], text[1_003_854:], "--kind", "verse", *options)
 
 
-def shakespeare(minutes: str = "1,3,5") -> None:
+def shakespeare(minutes: str = "1,3") -> None:
     for budget in minutes.split(","):
         on_shakespeare(f"shakespeare-{budget}", "--minutes", budget)
 
