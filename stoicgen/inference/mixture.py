@@ -22,7 +22,8 @@ def mean_bits(probabilities: NDArray[np.floating]) -> float:
 
 
 def from_logs(log_probabilities: NDArray[np.float16]) -> NDArray[np.float32]:
-    return np.exp(log_probabilities.astype(np.float32).clip(-60))
+    probabilities: NDArray[np.float32] = np.exp(log_probabilities.astype(np.float32).clip(-60))
+    return probabilities
 
 
 def best_mixture(log_probabilities: list[NDArray[np.float16]]) -> tuple[NDArray[np.float32], float]:
