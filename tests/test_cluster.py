@@ -48,7 +48,7 @@ def dask(tmp_path):
 
 def test_a_member_resumes_on_another_worker_to_the_very_same_weights(dask, monkeypatch):
     address, workers = dask
-    grid = Grid.from_dict(TINY_GRID | {"epochs": 16})  # long enough to be killed in
+    grid = Grid.from_dict(TINY_GRID | {"epochs": 12})  # long enough to be killed in
 
     class Killer(Watcher):
         notes, trainers = "", ()

@@ -29,7 +29,6 @@ def fit_spec(
         buckets=int(within(characters / 60, 2048, 131_072)) | 1,
         window=int(within(2 * habits.long_characters, 32, 512)) if is_items else 32,
         most_epochs=MOST_EPOCHS["tuning" if tuning else "items" if is_items else "scratch"],
-        momentum=0.75 if spec.optimiser == "muon" and not tuning else 0.9,
         learning_rate=LEARNING_RATES[spec.optimiser] * (TUNING_RATE if tuning else 1),
     )
     affordable = seconds / seconds_per_character(spec, symbols) if seconds else math.inf
@@ -40,6 +39,7 @@ def fit_spec(
         spec,
         settings,
         batch=int(within(trained / (TUNING_STEPS if tuning else STEPS) / spec.window, 8 if tuning else 16, 128)),
+        momentum=0.75 if spec.optimiser == "muon" and repeats < 1 and not tuning else 0.9,
         dropout=round(0.25 if tuning else min(0.3, 0.05 * repeats**1.5), 2),
         context_dropout=round(0.3 if tuning else min(0.4, 0.05 + 0.1 * repeats), 2),
     )
