@@ -50,9 +50,8 @@ def pytorch(manifest: str) -> dict[str, float]:
 def markov(corpus: str) -> dict[str, float]:
     import markovify
 
-    began = time.perf_counter()
     model = markovify.Text(Path(corpus).read_text(encoding="utf-8"), state_size=2)
-    return {"seconds": time.perf_counter() - began, "characters": rate(lambda: len(model.make_sentence() or ""))}
+    return {"characters": rate(lambda: len(model.make_sentence() or ""))}
 
 
 def products() -> dict[str, float]:

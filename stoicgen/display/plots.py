@@ -35,7 +35,7 @@ def curves_figure(manifest: Manifest[Any]) -> Figure:
     """The best members' loss, on training and on held-out data."""
     figure = Figure((8, 3.2), layout="constrained")
     panels = dict(zip(("training", "validation"), figure.subplots(1, 2, sharey=True), strict=True))
-    for member in sorted(manifest.usable_members, key=lambda each: each.bits or 0)[:MOST_CURVES]:
+    for member in manifest.best_first[:MOST_CURVES]:
         history = member.standing.history
         for data, axes in panels.items():
             losses = [getattr(point, f"{data}_bits") * loss_scale(manifest) for point in history]

@@ -16,7 +16,7 @@ MOST_WORKS = 4
 
 
 def ranking(manifest: Manifest[Any]) -> Table:
-    members = sorted(manifest.usable_members, key=lambda member: member.bits or 0)
+    members = manifest.best_first
     details = _details(manifest, members[0])
     labels = ("member", "network")[: 1 if len(details) > 2 else 2]  # so that it fits in 80 columns
     table = plain_table(*labels, right=(loss_name(manifest), *details, "weight"), title="Ranking, on held-out data")

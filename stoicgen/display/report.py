@@ -7,7 +7,7 @@ from typing import Any, Self
 from stoicgen.inference.mixture import best_mixture
 from stoicgen.store.folder import VALIDATION, Folder
 from stoicgen.store.runs import BUNDLED, open_models
-from stoicgen.store.team import MOST_MEMBERS
+from stoicgen.store.team import default_members
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Report:
 
 
 def _gains(folder: Folder[Any]) -> dict[str, float]:
-    team = sorted(folder.manifest.team, key=lambda member: -member.mixture_weight)[:MOST_MEMBERS]
+    team = default_members(folder)
     if len(team) < 2:
         return {}
     logs = {member.name: folder.read_weights(member)[VALIDATION] for member in team}

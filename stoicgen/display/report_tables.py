@@ -85,7 +85,7 @@ def _members(run: RunReport) -> Table:
 def _settings(run: RunReport) -> Table:
     manifest, shown = run.folder.manifest, run.varied_settings[:MOST_SETTINGS]
     table = plain_table("member", right=(*shown, loss_name(manifest)), title="Settings that differ")
-    for member in sorted(manifest.usable_members, key=lambda each: each.bits or 0):
+    for member in manifest.best_first:
         values = (printable(setting_text(getattr(member.spec, key))) for key in shown)
         table.add_row(member.name, *values, loss(manifest, member.bits))
     return table

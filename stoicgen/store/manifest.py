@@ -77,6 +77,10 @@ class Manifest(Record, Generic[Spec]):
         return [member for member in self.members if member.is_usable]
 
     @property
+    def best_first(self) -> list[MemberRecord[Spec]]:
+        return sorted(self.usable_members, key=lambda member: member.bits or 0)
+
+    @property
     def team(self) -> list[MemberRecord[Spec]]:
         """The members that make the mixture."""
         return [member for member in self.usable_members if member.status != "stopped"] or self.usable_members

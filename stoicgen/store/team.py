@@ -32,6 +32,10 @@ def load_team(folder: Folder[Any], names: Sequence[str] | None) -> tuple[list[Me
     return [Member(record.name, record.spec, weights) for record, weights in sound], shares / shares.sum()
 
 
+def default_members(folder: Folder[Any]) -> list[MemberRecord[Any]]:
+    return sorted(folder.manifest.team, key=lambda member: -member.mixture_weight)[:MOST_MEMBERS]
+
+
 def _is_finite(halves: NDArray[np.float16]) -> bool:
     """By the exponent's bits, which is many times faster than NumPy's test of float16."""
     return bool((halves.view(np.uint16) & 0x7FFF).max() < 0x7C00)
@@ -44,6 +48,5 @@ def _choose(folder: Folder[Any], names: Sequence[str] | None) -> list[MemberReco
     for name in names or ():
         if name not in usable:
             raise UsageError(f'there is no trained member "{name}"; expected some of {", ".join(usable)}')
-    heaviest = sorted(folder.manifest.team, key=lambda member: -member.mixture_weight)[:MOST_MEMBERS]
-    wanted = names or [member.name for member in heaviest]
+    wanted = names or [member.name for member in default_members(folder)]
     return [member for name, member in usable.items() if name in wanted]

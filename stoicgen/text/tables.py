@@ -75,7 +75,7 @@ def unfenced(text: str) -> str:
 def read_delimited(text: str, name: str, column: str | None) -> Table:
     rows, delimiter = read_rows(text, name)
     notes = []
-    width = _usual_width(rows[:SAMPLE_ROWS])
+    width = usual_width(rows)
     start = _first_table_row(rows, width, column)
     if start:
         notes.append(f'{name}: skipped {start} line(s) above the table, from "{" ".join(rows[0]).strip()[:40]}"')
@@ -165,8 +165,8 @@ def _filled_width(row: list[str]) -> int:
     return max(index for index, cell in enumerate(row, 1) if cell.strip())
 
 
-def _usual_width(rows: list[list[str]]) -> int:
-    return Counter(map(len, rows)).most_common(1)[0][0] if rows else 1
+def usual_width(rows: list[list[str]]) -> int:
+    return Counter(map(len, rows[:SAMPLE_ROWS])).most_common(1)[0][0] if rows else 1
 
 
 def _first_table_row(rows: list[list[str]], width: int, column: str | None) -> int:

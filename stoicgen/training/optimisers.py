@@ -6,8 +6,7 @@ import keras
 from keras import ops
 
 from stoicgen.store.specs import NetworkSpec
-
-Tensor = Any
+from stoicgen.training.network import Tensor
 
 
 class Muon(keras.optimizers.Muon):  # type: ignore[misc]

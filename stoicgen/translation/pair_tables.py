@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from stoicgen.errors import CorpusError
-from stoicgen.text.tables import SAMPLE_ROWS, read_rows, unfenced
+from stoicgen.text.tables import SAMPLE_ROWS, read_rows, unfenced, usual_width
 from stoicgen.translation.lines import split_lines
 
 # A heading looks just like a short sentence, so only these count as one.
@@ -26,7 +26,7 @@ def read_pair_table(
     text: str, name: str, columns: Sequence[str], notes: list[str], skipped: Counter[str]
 ) -> list[tuple[str, str]]:
     rows = _rows(text, name)
-    width = Counter(map(len, rows[:SAMPLE_ROWS])).most_common(1)[0][0] if rows else 0
+    width = usual_width(rows)
     if width < 2:
         raise CorpusError(f"{name} has no pairs; expected a sentence, a TAB or comma, and its translation on each line")
     header: list[str] = []

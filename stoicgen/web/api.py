@@ -18,7 +18,6 @@ from stoicgen.generation.ensemble import Ensemble
 from stoicgen.generation.results import Round
 from stoicgen.machine import usable_cores
 from stoicgen.store.runs import BUNDLED
-from stoicgen.text.kinds import UNITS
 from stoicgen.translation.translator import Translator
 from stoicgen.web.requests import GenerateRequest, ScoreRequest, TranslateRequest
 
@@ -61,7 +60,6 @@ def add_api(app: FastAPI, ensemble: Ensemble, translator: Translator | None) -> 
         """What is loaded."""
         return {
             "name": BUNDLED if ensemble.path == bundled.MODELS else ensemble.path.resolve().name,
-            "unit": UNITS[ensemble.manifest.kind],
             "members": ensemble.members,
             "voices": ensemble.manifest.voices,
             "scorers": {name: MEANINGS.get(name, "") for name in ensemble.jury.weights},

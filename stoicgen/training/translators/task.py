@@ -38,7 +38,6 @@ class TranslationTask(Task[TranslatorSpec, Translator]):
         self, pairs: Pairs, validation: Pairs | None, examples: Sequence[str], grid: Grid, watcher: Watcher
     ) -> None:
         self._grid, self._watcher, self.members = grid, watcher, list(grid.members)
-        self._vectors: dict[str, Vectors] = {}
         self._training, self._validation = split_pairs(pairs.rows, validation.rows if validation else None, examples)
         if len(self._training) < LEAST_PAIRS:
             raise CorpusError(
@@ -148,7 +147,7 @@ class TranslationTask(Task[TranslatorSpec, Translator]):
             return Encoded(*map(Sentences.of, zip(*kept, strict=True)))
 
         self._tokenisers = tokenisers
-        self._vectors = {}
+        self._vectors: dict[str, Vectors] = {}
         self.dataset = PairDataset(
             len(tokenisers[0]), len(tokenisers[1]), encoded(self._training), encoded(self._validation)
         )
