@@ -22,11 +22,13 @@ class Learner(ABC):
     validation_symbols: int
     choices: int  # symbols that may come next
 
-    def __init__(self, spec: NetworkSpec, network: Network, frozen: str | None, carried: list[Tensor]) -> None:
+    def __init__(
+        self, spec: NetworkSpec, network: Network, frozen: str | None, carried: list[Tensor], in_xla: bool = False
+    ) -> None:
         """The optimiser leaves the weight named `frozen` alone. `carried` is what else passes from step to step."""
         self.network = network
         self.trained = [weight for name, weight in network.weights.items() if name != frozen]
-        self.optimiser = make_optimiser(spec)
+        self.optimiser = make_optimiser(spec, network.dtype if in_xla else None)
         self.optimiser.build(self.trained)
         self._variables = [*network.weights.values(), *self.optimiser.variables, *network.random_states, *carried]
 

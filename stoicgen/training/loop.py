@@ -19,6 +19,7 @@ from stoicgen.training.translators.learner import TranslatorLearner
 
 PROGRESS_SECONDS = 0.25
 TRAINED_PER_VALIDATED = 15  # symbols, which keeps validation to about 2% of the time
+MOST_VALIDATIONS = 60  # in a budget in epochs
 PATIENCE = 3  # validations in a row that are clearly worse than the best
 CLEARLY_WORSE = 0.03  # bits a symbol
 LEARNERS: dict[type, Callable[[Any, Any], Learner]] = {
@@ -52,6 +53,8 @@ class Loop:
     def run(self) -> None:
         # By steps rather than by the clock, so that a budget in epochs always keeps the same weights.
         validate_every = max(8, TRAINED_PER_VALIDATED * self._validation_size // self._step_size)
+        if self._job.seconds is None:
+            validate_every = max(validate_every, self._last_step // MOST_VALIDATIONS)
         checkpointed, reported = time.monotonic(), -math.inf
         overfits = False
         while True:

@@ -7,11 +7,16 @@ from keras import ops
 
 from stoicgen.store.specs import NetworkSpec
 from stoicgen.training.network import Tensor
+from stoicgen.training.recurrence import dot, transposed
 
 
 class Muon(keras.optimizers.Muon):  # type: ignore[misc]
+    xla_dtype: str | None = None  # of its products, where it runs in XLA on a CPU
+
     def zeropower_via_newtonschulz5(self, x: Tensor, steps: int) -> Tensor:
         """The same iteration, run on the small Gram matrix: on a recurrent layer's wide kernels, a third less work."""
+        if self.xla_dtype:
+            return self._orthogonalised_in_xla(x, steps, self.xla_dtype)
         if x.shape[0] > x.shape[1]:
             return ops.transpose(self.zeropower_via_newtonschulz5(ops.transpose(x), steps))
         if x.shape[1] < 2 * x.shape[0]:
@@ -25,15 +30,24 @@ class Muon(keras.optimizers.Muon):  # type: ignore[misc]
                 gram = factor @ gram @ factor
         return product @ x
 
+    def _orthogonalised_in_xla(self, x: Tensor, steps: int, dtype: str) -> Tensor:
+        if x.shape[0] > x.shape[1]:
+            return ops.transpose(self._orthogonalised_in_xla(transposed(x, "float32"), steps, dtype))
+        x = x / (ops.sqrt(ops.sum(x * x)) + 1e-7)
+        for _ in range(steps):
+            gram = dot(x, x, dtype, right_axis=1)
+            x = self.muon_a * x + dot(self.muon_b * gram + self.muon_c * dot(gram, gram, dtype), x, dtype)
+        return x
 
-def make_optimiser(spec: NetworkSpec) -> Any:
+
+def make_optimiser(spec: NetworkSpec, xla_dtype: str | None) -> Any:
     shared = {"learning_rate": spec.learning_rate, "global_clipnorm": spec.clipping}
     if spec.optimiser == "adam":
         return keras.optimizers.Adam(weight_decay=spec.weight_decay or None, **shared)
     if spec.optimiser == "sgd":
         return keras.optimizers.SGD(momentum=spec.momentum, weight_decay=spec.weight_decay or None, **shared)
     # Keras's defaults for Muon change between releases, so each is set.
-    return Muon(
+    muon = Muon(
         weight_decay=spec.weight_decay,
         momentum=spec.momentum,
         nesterov=True,
@@ -47,3 +61,5 @@ def make_optimiser(spec: NetworkSpec) -> Any:
         exclude_layers=["head", "bias"],  # a GRU's bias has two dimensions, and would pass for a kernel
         **shared,
     )
+    muon.xla_dtype = xla_dtype
+    return muon

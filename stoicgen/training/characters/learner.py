@@ -31,15 +31,15 @@ class CharacterLearner(Learner):
         network = CharacterNetwork(spec, len(dataset.alphabet), dataset.voices, precision)
         self._table_scale = tf.Variable(tf.zeros((network.context_table.shape[0], 1)))
         self._memory = tf.nest.map_structure(tf.Variable, network.blank_memory(spec.batch))
-        super().__init__(spec, network, "contexts", [self._table_scale, *tf.nest.flatten(self._memory)])
+        # XLA pays with bfloat16 and loses with float32; on a GPU it would shut out cuDNN.
+        self._use_xla = use_xla = precision == "bfloat16" and not has_gpu()
+        super().__init__(spec, network, "contexts", [self._table_scale, *tf.nest.flatten(self._memory)], use_xla)
         self._dataset = dataset
         self._batches = Batches(dataset, spec)
         self.steps_per_epoch = self._batches.steps_per_epoch
         self.step_symbols = spec.batch * spec.window
         self.validation_symbols = int(dataset.validation.counted.size)
         self.choices = len(dataset.alphabet)
-        # XLA pays with bfloat16 and loses with float32; on a GPU it would shut out cuDNN.
-        use_xla = precision == "bfloat16" and not has_gpu()
         self._learn_dense: Callable[..., Tensor] = tf.function(self._dense_step, jit_compile=use_xla, autograph=False)
         self._learn: Callable[..., Tensor] = tf.function(self._step, autograph=False)
         any_rows = [tf.TensorSpec((None, None, None), tf.int32), tf.TensorSpec((None, None), tf.int32)]
@@ -70,7 +70,11 @@ class CharacterLearner(Learner):
         memory = tf.nest.map_structure(lambda state: state * tf.cast(carried, state.dtype), self._memory)
         with tf.GradientTape() as tape:
             tape.watch(contexts)
-            logits, memory = self.network.forward(features, contexts, memory, training=True)
+            if self._use_xla:
+                logits, memory = self.network.forward_in_xla(features, contexts, memory)
+                targets = tf.transpose(targets)
+            else:
+                logits, memory = self.network.forward(features, contexts, memory, training=True)
             loss = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(targets, logits))
         *gradients, context_gradients = tape.gradient(loss, [*self.trained, contexts])
         self.descend(gradients)

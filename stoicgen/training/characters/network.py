@@ -6,6 +6,7 @@ from keras import layers, ops
 from stoicgen.store.specs import CharacterSpec
 from stoicgen.text.features import SYMBOL, VOICE, context_columns
 from stoicgen.training.network import Memory, Network, Tensor
+from stoicgen.training.recurrence import dense, recur
 
 
 class CharacterNetwork(Network):
@@ -40,10 +41,7 @@ class CharacterNetwork(Network):
 
     def forward(self, features: Tensor, contexts: Tensor, memory: Memory, training: bool) -> tuple[Tensor, Memory]:
         """Logits (rows, steps, symbols). The contexts come looked up, since their table learns apart from the rest."""
-        value = self._symbols(features[..., SYMBOL]) + self._voices(features[..., VOICE])
-        if self.columns:
-            value += ops.sum(self._context_dropout(contexts, training=training), axis=2)
-        value = ops.cast(value, self.dtype)
+        value = ops.cast(self._embed(features, contexts, training), self.dtype)
         next_memory = []
         for index, (layer, states) in enumerate(zip(self._recurrent, memory, strict=True)):
             output, *after = layer(value, initial_state=states)
@@ -51,3 +49,24 @@ class CharacterNetwork(Network):
             value = value + output if index else output
             next_memory.append(after)
         return ops.cast(self._head(value), "float32"), next_memory
+
+    def forward_in_xla(self, features: Tensor, contexts: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
+        """The same in training, faster on a CPU. Logits are (steps, rows, symbols)."""
+        rows, steps, _ = features.shape
+        value = ops.swapaxes(self._embed(features, contexts, training=True), 0, 1)
+        next_memory = []
+        for index, (layer, states) in enumerate(zip(self._recurrent, memory, strict=True)):
+            weights = [layer.cell.kernel, layer.cell.recurrent_kernel, layer.cell.bias]
+            output, after = recur(self.spec.cell, value, states, weights, self.dtype)
+            mask = self.dropout(ops.ones((rows, 1, self.spec.units)), training=True)
+            output *= ops.cast(mask[:, 0], "float32")
+            value = value + output if index else output
+            next_memory.append([ops.cast(each, self.dtype) for each in after])
+        logits = dense(ops.reshape(value, (steps * rows, -1)), self._head.kernel, self.dtype) + self._head.bias
+        return ops.reshape(logits, (steps, rows, -1)), next_memory
+
+    def _embed(self, features: Tensor, contexts: Tensor, training: bool) -> Tensor:
+        value = self._symbols(features[..., SYMBOL]) + self._voices(features[..., VOICE])
+        if self.columns:
+            value += ops.sum(self._context_dropout(contexts, training=training), axis=2)
+        return value
