@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from stoicgen.display.report import Report
     from stoicgen.errors import StoicgenError, UsageError
     from stoicgen.generation.ensemble import Ensemble
     from stoicgen.generation.settings import Settings
+    from stoicgen.report.report import Report
     from stoicgen.scoring.grammar import Grammar
     from stoicgen.scoring.inputs import Context, Sentence
     from stoicgen.scraping.scraper import scrape
@@ -26,7 +26,7 @@ _MODULES = {
     "Grammar": "scoring.grammar",
     "Grid": "training.grid",
     "Pairs": "translation.pairs",
-    "Report": "display.report",
+    "Report": "report.report",
     "Sentence": "scoring.inputs",
     "Settings": "generation.settings",
     "StoicgenError": "errors",

@@ -24,5 +24,5 @@ def test_a_wheel_holds_all_that_it_needs(tmp_path):
         "print(s.__file__, len(s.Grid.read().members), bundled.EXAMPLE.exists(), text)"
     )
     output = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": "site"}, text=True)
-    assert all(Path("site/stoicgen", name).exists() for name in ("web/page/index.html", "display/report.css"))
+    assert all(Path("site/stoicgen", name).exists() for name in ("web/page/index.html", "report/report.css"))
     assert output.startswith(f"{tmp_path / 'site/stoicgen/__init__.py'} 4 True So")

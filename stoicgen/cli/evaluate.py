@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from stoicgen.cli import options
+from stoicgen.cli import options, reading
 from stoicgen.display.terminal import write_result
 
 
@@ -12,8 +12,8 @@ def evaluate(
     file: Annotated[Path, Argument(metavar="FILE", help="Text that the models have not seen; - is standard input.")],
     models: options.Models = None,
     members: options.Members = None,
-    encoding: options.Encoding = None,
-    column: options.Column = None,
+    encoding: reading.Encoding = None,
+    column: reading.Column = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure bits a character on a text, cleaned as training would clean it."""
@@ -21,7 +21,7 @@ def evaluate(
 
     with options.open_ensemble(models, members) as ensemble:
         corpus = Corpus.read(file, kind=ensemble.manifest.kind, encoding=encoding, column=column)
-        options.announce(corpus)
+        reading.announce(corpus)
         result = ensemble.evaluate(corpus.text)
     if as_json:
         options.write_json(asdict(result))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from stoicgen.cli import options
+from stoicgen.cli import options, reading
 from stoicgen.display.terminal import console, write_line, write_result
 from stoicgen.errors import UsageError
 
@@ -62,7 +62,7 @@ def generate(
         min_words=min_words,
         max_words=max_words,
         max_chars=max_chars,
-        avoid=[options.read_text(path) for path in avoid or ()],
+        avoid=[reading.read_text(path) for path in avoid or ()],
     )
     with options.open_ensemble(models, members, weight, grammar, grammar_server, grammar_language) as ensemble:
         if interactive:

@@ -3,8 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -12,15 +11,9 @@ from stoicgen.display.terminal import write_line, write_result
 from stoicgen.errors import UsageError
 
 if TYPE_CHECKING:
-    from stoicgen import Corpus, Ensemble
+    from stoicgen import Ensemble
 
-MOST_NOTES = 20
 
-Kind = Annotated[
-    Literal["prose", "verse", "items"] | None, Option(help="What the text is. By default it is guessed and announced.")
-]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="The files' encoding. By default it is detected.")]
-Column = Annotated[str | None, Option(metavar="NAME", help="The column of CSV, TSV or JSON Lines, by name or number.")]
 Models = Annotated[
     str | None, Option(metavar="DIR", help="A models folder, or bundled. Default: the newest in ./models, or bundled.")
 ]
@@ -38,23 +31,6 @@ def split_commas(values: list[str] | None) -> list[str]:
 
 def write_json(value: object) -> None:
     write_result(json.dumps(value) + "\n")
-
-
-def announce(corpus: "Corpus") -> None:
-    notes = corpus.notes
-    if len(notes) > MOST_NOTES:
-        more = f"and {len(notes) - MOST_NOTES:,} more such notes; `stoicgen read` lists them all"
-        notes = (*notes[: MOST_NOTES - 1], more, notes[-1])
-    for note in notes:
-        write_line(note)
-
-
-def read_text(path: Path, encoding: str | None = None, column: str | None = None) -> str:
-    """A file's lines, as they are."""
-    from stoicgen.text.corpus import read_documents
-    from stoicgen.text.files import Finder
-
-    return "\n".join(each.text.removesuffix("\n") for each in read_documents(path, Finder(), encoding, column))
 
 
 @contextmanager

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from stoicgen.cli.options import Column, Encoding, Kind
+from stoicgen.cli.reading import Column, Encoding, KeepAddresses, Kind
 from stoicgen.display.terminal import write_line, write_result
 
 
@@ -12,11 +12,12 @@ def read(
     kind: Kind = None,
     encoding: Encoding = None,
     column: Column = None,
+    keep_addresses: KeepAddresses = False,
 ) -> None:
     """Print text as training will see it."""
     from stoicgen.text.corpus import Corpus
 
-    corpus = Corpus.read(*paths, kind=kind, encoding=encoding, column=column)
+    corpus = Corpus.read(*paths, kind=kind, encoding=encoding, column=column, keep_addresses=keep_addresses)
     for note in corpus.notes:
         write_line(note)
     write_result(corpus.text)

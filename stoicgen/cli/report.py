@@ -17,8 +17,8 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Show what a models folder holds, or compare several."""
-    from stoicgen.display.report import Report
-    from stoicgen.display.report_tables import comparison, sections
+    from stoicgen.report.report import Report
+    from stoicgen.report.tables import comparison, sections
     from stoicgen.store.runs import BUNDLED, newest_run
 
     if html and (html.is_dir() or not html.parent.is_dir()):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from stoicgen.cli import options
+from stoicgen.cli import options, reading
 from stoicgen.display.terminal import console
 
 
@@ -16,13 +16,13 @@ def score(
     grammar: options.UseGrammar = False,
     grammar_server: options.GrammarServer = None,
     grammar_language: options.GrammarLanguage = "en-US",
-    encoding: options.Encoding = None,
-    column: options.Column = None,
+    encoding: reading.Encoding = None,
+    column: reading.Column = None,
     as_json: options.Json = False,
 ) -> None:
     """Score sentences as the contest would, and point at their faults."""
     with options.open_ensemble(models, members, weight, grammar, grammar_server, grammar_language) as ensemble:
-        lines = options.read_text(file, encoding, column).split("\n")
+        lines = reading.read_text(file, encoding, column).split("\n")
         scores = ensemble.score(line for line in lines if line.strip())
     if as_json:
         options.write_json([asdict(each) for each in scores])

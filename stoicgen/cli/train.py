@@ -7,7 +7,7 @@ from typer import Option
 
 from stoicgen import bundled
 from stoicgen.cli import train_options
-from stoicgen.cli.options import Column, Encoding, Kind, announce
+from stoicgen.cli.reading import Column, Encoding, KeepAddresses, Kind, announce
 from stoicgen.display.terminal import write_line, write_result
 from stoicgen.errors import CorpusError, WishError
 
@@ -31,6 +31,7 @@ def train(
     voices: Annotated[bool, Option("--voices", help="Make each file a voice, named after it.")] = False,
     encoding: Encoding = None,
     column: Column = None,
+    keep_addresses: KeepAddresses = False,
     halving: train_options.Halving = False,
     cluster: train_options.Cluster = None,
     replace: train_options.Replace = False,
@@ -48,7 +49,9 @@ def train(
             f"there is no text in {CORPUS}/; run `stoicgen scrape`, name your own with --corpus, "
             f"or try the example: stoicgen train --corpus {bundled.EXAMPLE} --minutes 1"
         )
-    text = Corpus.read(*corpus or [CORPUS], kind=kind, encoding=encoding, column=column, voices=voices)
+    text = Corpus.read(
+        *corpus or [CORPUS], kind=kind, encoding=encoding, column=column, voices=voices, keep_addresses=keep_addresses
+    )
     announce(text)
     trainer = Trainer(
         text,

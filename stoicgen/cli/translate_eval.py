@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from stoicgen.cli import options, pair_options
+from stoicgen.cli import options, pair_options, reading
 from stoicgen.display.terminal import console, write_line, write_result
 
 
@@ -19,7 +19,7 @@ def evaluate(
     max_pairs: pair_options.MaxPairs = None,
     max_words: pair_options.MaxWords = None,
     columns: pair_options.Columns = None,
-    encoding: options.Encoding = None,
+    encoding: reading.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure BLEU, chrF and perplexity on pairs that the models have not seen."""

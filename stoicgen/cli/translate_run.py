@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from stoicgen.cli import options, pair_options
+from stoicgen.cli import options, pair_options, reading
 from stoicgen.display.terminal import write_line, write_result
 from stoicgen.errors import UsageError
 
@@ -20,7 +20,7 @@ def run(
     attention: Annotated[
         Path | None, Option(metavar="FILE.png", help=f"Draw the attention of the first {MOST_MAPS} sentences.")
     ] = None,
-    encoding: options.Encoding = None,
+    encoding: reading.Encoding = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each line, with scores.")] = False,
 ) -> None:
     """Translate, one line out for each line in."""
@@ -45,7 +45,7 @@ def run(
         if each.text and len(drawn) < MOST_MAPS:
             drawn.append(each.source)
     if attention:
-        from stoicgen.display.plots import attention_figure
+        from stoicgen.report.plots import attention_figure
 
         if not (maps := [found for line in drawn for found in translator.attention(line, beam=beam)]):
             raise UsageError("there was no sentence to translate, so there is no attention to draw")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from stoicgen.cli import options, pair_options, train_options
+from stoicgen.cli import pair_options, reading, train_options
 from stoicgen.display.terminal import write_line, write_result
 
 
@@ -32,7 +32,7 @@ def train(
     max_pairs: pair_options.MaxPairs = None,
     max_words: pair_options.MaxWords = None,
     columns: pair_options.Columns = None,
-    encoding: options.Encoding = None,
+    encoding: reading.Encoding = None,
     halving: train_options.Halving = False,
     cluster: train_options.Cluster = None,
     replace: train_options.Replace = False,

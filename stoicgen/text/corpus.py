@@ -41,6 +41,7 @@ class Corpus:
         encoding: str | None = None,
         column: str | None = None,
         voices: bool = False,
+        keep_addresses: bool = False,
     ) -> Self:
         """Read files, folders, archives or "-". With `voices`, each file is a voice, named after it."""
         finder = Finder()

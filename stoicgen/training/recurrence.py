@@ -52,7 +52,9 @@ def recur(cell: str, inputs: Tensor, state: list[Tensor], weights: list[Tensor],
         def step(previous: Tensor, value: Tensor) -> Tensor:
             before = previous[0]
             products = [dot(value, kernel, dtype), dot(before[0], recurrent, dtype)]
-            sums = [each + own for each, own in zip(products if cell == "gru" else [sum(products)], biases, strict=True)]
+            sums = [
+                each + own for each, own in zip(products if cell == "gru" else [sum(products)], biases, strict=True)
+            ]
             return CELLS[cell](sums, before), before, [tf.cast(each, dtype) for each in sums]
 
         after, befores, all_sums = tf.scan(step, inputs, (state, state, blank_sums))

@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from rich.table import Table
 
 from stoicgen.display.leaderboard import standings_board
-from stoicgen.display.plots import attention_figure, curves_figure, settings_figure
-from stoicgen.display.report import RunReport
-from stoicgen.display.report_tables import comparison, sections
 from stoicgen.errors import WishError
 from stoicgen.generation.ensemble import Ensemble
+from stoicgen.report.plots import attention_figure, curves_figure, settings_figure
+from stoicgen.report.report import RunReport
+from stoicgen.report.tables import comparison, sections
 from stoicgen.translation.translator import Translator
 
 STYLE = Path(__file__).with_name("report.css")

@@ -48,7 +48,7 @@ class Report:
 
     def html(self) -> str:
         """One page that needs no other file."""
-        from stoicgen.display.report_page import page
+        from stoicgen.report.page import page
 
         return page(self.runs)
 

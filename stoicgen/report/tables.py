@@ -7,8 +7,8 @@ from rich.table import Table
 from stoicgen.display.cells import clock, loss, loss_name, loss_scale, network, setting_text
 from stoicgen.display.leaderboard import plain_table
 from stoicgen.display.ranking import ranking
-from stoicgen.display.report import RunReport
 from stoicgen.display.terminal import printable
+from stoicgen.report.report import RunReport
 from stoicgen.store.manifest import CONSENSUS, CharacterManifest, Manifest, TranslationManifest
 
 MOST_NAMES, MOST_SETTINGS, MOST_SHAPED = 8, 5, 4
