@@ -64,3 +64,14 @@ def test_the_mixture_finds_the_true_shares():
     sources = np.array([[0.9, 0.05, 0.05], [0.05, 0.9, 0.05], [0.05, 0.05, 0.9]], np.float32)
     drawn = rng.choice(3, 20_000, p=np.array([0.7, 0.3, 0]) @ sources.astype(float).round(2))
     assert fit_mixture(sources.T[drawn]) == pytest.approx([0.7, 0.3, 0], abs=0.02)
+
+
+def test_a_context_table_in_8_bits_gives_what_its_values_give():
+    member = random_member(CharacterSpec(units=12, embedding=8, buckets=97))
+    rng = np.random.default_rng(1)
+    levels, scale = rng.integers(-127, 128, (97, 8), np.int8), (2.0 ** rng.integers(-9, -5, (97, 1))).astype(np.float16)
+    found = []
+    for table in ({"contexts": levels, "contexts.scale": scale}, {"contexts": levels * scale}):
+        panel = Panel([Member("member", member.spec, member.weights | table)], ALPHABET)
+        found.append(panel.read(panel.start([0]), TEXT)[1])
+    assert found[0] == pytest.approx(found[1], rel=1e-5)

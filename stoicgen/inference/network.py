@@ -32,6 +32,8 @@ def _embed(graph: Graph, spec: CharacterSpec, weights: Arrays, features: str) ->
     value = graph.op("Add", symbol, voice)
     if columns := context_columns(spec.contexts):
         rows = graph.op("Mod", column(columns), np.array(spec.buckets, np.int32))
-        contexts = graph.op("ReduceSum", look_up(graph, weights["contexts"], rows), np.array([1], np.int64), keepdims=0)
-        value = graph.op("Add", value, contexts)
+        contexts = look_up(graph, weights["contexts"], rows)
+        if "contexts.scale" in weights:  # the table is stored in 8 bits
+            contexts = graph.op("Mul", contexts, look_up(graph, weights["contexts.scale"], rows))
+        value = graph.op("Add", value, graph.op("ReduceSum", contexts, np.array([1], np.int64), keepdims=0))
     return value
