@@ -39,7 +39,7 @@ def test_built_in_grids():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("members: [{}, {}, {cell: lsmt}]", 'members[2].cell is "lsmt"; expected "gru" or "lstm"'),
+        ("members: [{}, {}, {cell: lsmt}]", 'members[2].cell is "lsmt"; expected "rnn", "gru" or "lstm"'),
         ("defaults: {unit: 3}", 'defaults.unit is not a setting; did you mean "units"?'),
         ("members: [{dropout: [0.1, 2]}]", "members[0].dropout is 2; expected less than 1"),
         ("members: [{name: ../up}]", "members[0].name"),

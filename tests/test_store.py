@@ -2,10 +2,14 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from stoicgen import Ensemble, bundled
 from stoicgen.errors import ModelsError
+from stoicgen.store.folder import Folder
+from stoicgen.store.quantisation import dequantised, quantised
+from stoicgen.store.team import load_team
 
 DAMAGE = {
     "truncated": lambda path: path.write_bytes(path.read_bytes()[:-20]),
@@ -32,6 +36,19 @@ def test_a_newer_or_straying_manifest_is_refused(pattern_run, change, message):
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(ModelsError, match=message):
         Ensemble.load("run")
+
+
+def test_an_8_bit_table_loads_as_it_is_and_is_within_half_a_level():
+    folder = Folder.open(shutil.copytree(bundled.MODELS, Path("run")))
+    record = folder.manifest.members[0]
+    weights = dequantised(folder.read_weights(record))
+    weights["contexts"][0] = 0
+    folder.write_weights(record, quantised(weights))
+    (member,), _ = load_team(folder, record.name)
+    table, scale = member.weights["contexts"], member.weights["contexts.scale"]
+    assert (table.dtype, scale.dtype, scale.shape) == (np.int8, np.float16, (record.spec.buckets, 1))
+    assert folder.manifest.table_parameters(record.spec) == table.size
+    assert np.all(np.abs(dequantised(member.weights)["contexts"] - weights["contexts"]) <= 0.51 * scale + 1e-5)
 
 
 def test_a_folder_holds_no_copy_of_the_corpus(pattern_run):

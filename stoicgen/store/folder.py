@@ -17,6 +17,7 @@ from safetensors.numpy import load, save
 from stoicgen.atomic import write_atomically
 from stoicgen.errors import ModelsError
 from stoicgen.store.manifest import FORMAT, CharacterManifest, Manifest, MemberRecord, TranslationManifest
+from stoicgen.store.quantisation import SCALE, TABLE
 
 Arrays = dict[str, NDArray[Any]]
 MANIFEST = "manifest.json"
@@ -45,6 +46,7 @@ class Folder(Generic[M]):
             return Folder(path, model.model_validate(fields), manifest_name)
 
     def write_manifest(self) -> None:
+        self.manifest.format = FORMAT
         write_atomically(self.path / self.manifest_name, self.manifest.model_dump_json(indent=1).encode() + b"\n")
 
     def checked_file(self, name: str) -> Path:
@@ -63,10 +65,14 @@ class Folder(Generic[M]):
             write_atomically(self._file(name), data)
 
     def read_weights(self, member: MemberRecord[Any]) -> Arrays:
+        """As they are stored: an 8-bit context table stays so."""
         file = self._weights_file(member)
         with _explaining(file):
             arrays = _read_arrays(file)
-            for name, shape in self.manifest.shapes(member.spec).items():
+            shapes = self.manifest.shapes(member.spec)
+            if TABLE in shapes and arrays[TABLE].dtype == np.int8:
+                shapes[SCALE] = (shapes[TABLE][0], 1)
+            for name, shape in shapes.items():
                 if arrays[name].shape != shape:
                     raise ValueError(f"{name} has shape {arrays[name].shape}, and the manifest says {shape}")
             return arrays

@@ -10,7 +10,7 @@ from stoicgen.store.specs import Budget, CharacterSpec, NetworkSpec, Record, Sha
 from stoicgen.text.kinds import Kind
 from stoicgen.text.survey import Habits
 
-FORMAT = 1
+FORMAT = 2
 CONSENSUS = "consensus"  # the contestant that all members make together; no member may have its name
 # Names become file names, and files that a manifest lists may be deleted: so none may lead out of the folder.
 MEMBER_NAME = r"^\w[\w.+-]{0,119}$"
@@ -33,6 +33,7 @@ class Point(Record):
     symbols: int
     training_bits: float
     validation_bits: float
+    sample: str | None = None  # what the member wrote at this point, if it had improved
 
 
 class Standing(Record):
@@ -91,6 +92,10 @@ class Manifest(Record, Generic[Spec]):
 
     def parameters(self, spec: Spec) -> int:
         return sum(map(math.prod, self.shapes(spec).values()))
+
+    def table_parameters(self, spec: Spec) -> int:
+        """The context table's part of `parameters`."""
+        return math.prod(self.shapes(spec).get("contexts", (0,)))
 
 
 class CharacterManifest(Manifest[CharacterSpec]):

@@ -9,6 +9,7 @@ from stoicgen.text.features import CONTEXTS, context_columns
 _CONTEXT = f"({'|'.join(CONTEXTS)})"
 ARCHITECTURE = ("cell", "units", "layers", "embedding", "contexts", "buckets")
 ATTENTION_PARTS = ("query", "key", "value", "context")
+GATES = {"rnn": 1, "gru": 3, "lstm": 4}
 Shapes = dict[str, tuple[int, ...]]
 
 
@@ -19,7 +20,7 @@ class Record(BaseModel):
 class NetworkSpec(Record):
     """What every member has. Where a grid is silent, the trainer fits some of these to the data and the budget."""
 
-    cell: Literal["gru", "lstm"] = "lstm"
+    cell: Literal["rnn", "gru", "lstm"] = "lstm"
     units: int = Field(default=208, ge=1)
     layers: int = Field(default=1, ge=1, le=16)
     embedding: int = Field(default=64, ge=1)
@@ -43,11 +44,11 @@ class NetworkSpec(Record):
 
     def recurrent_shapes(self, name: str, inputs: int, units: int) -> Shapes:
         """Of one layer's weights, in Keras's layout."""
-        gates = (4 if self.cell == "lstm" else 3) * units
+        gates = GATES[self.cell] * units
         return {
             f"{name}.kernel": (inputs, gates),
             f"{name}.recurrent_kernel": (units, gates),
-            f"{name}.bias": (gates,) if self.cell == "lstm" else (2, gates),
+            f"{name}.bias": (2, gates) if self.cell == "gru" else (gates,),
         }
 
 
@@ -74,6 +75,7 @@ class CharacterSpec(NetworkSpec):
 
 
 class TranslatorSpec(NetworkSpec):
+    cell: Literal["gru", "lstm"] = "lstm"
     layers: int = Field(default=2, ge=1, le=16)  # of the decoder
     encoder_layers: int = Field(default=1, ge=1, le=16)
     bidirectional: bool = True

@@ -36,15 +36,16 @@ def default_members(folder: Folder[Any]) -> list[MemberRecord[Any]]:
     return sorted(folder.manifest.team, key=lambda member: -member.mixture_weight)[:MOST_MEMBERS]
 
 
-def _is_finite(halves: NDArray[np.float16]) -> bool:
+def _is_finite(array: NDArray[Any]) -> bool:
     """By the exponent's bits, which is many times faster than NumPy's test of float16."""
-    return bool((halves.view(np.uint16) & 0x7FFF).max() < 0x7C00)
+    return array.dtype == np.int8 or bool((array.view(np.uint16) & 0x7FFF).max() < 0x7C00)
 
 
 def _choose(folder: Folder[Any], names: Sequence[str] | None) -> list[MemberRecord[Any]]:
     usable = {member.name: member for member in folder.manifest.usable_members}
     if not usable:
         raise ModelsError(f"{folder.path} has no trained member yet; let its training go on, or run it again")
+    names = [names] if isinstance(names, str) else names
     for name in names or ():
         if name not in usable:
             raise UsageError(f'there is no trained member "{name}"; expected some of {", ".join(usable)}')

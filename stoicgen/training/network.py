@@ -1,5 +1,6 @@
 """What every member has as Keras layers."""
 
+from functools import partial
 from typing import Any
 
 import keras
@@ -7,10 +8,12 @@ import numpy as np
 from keras import layers
 
 from stoicgen.store.folder import Arrays
+from stoicgen.store.quantisation import dequantised
 from stoicgen.store.specs import NetworkSpec
 
 Tensor = Any
 Memory = list[list[Tensor]]  # for each layer, its states: (rows, units)
+RECURRENT_LAYERS = {"rnn": layers.SimpleRNN, "gru": layers.GRU, "lstm": partial(layers.LSTM, unit_forget_bias=False)}
 
 
 class Network:
@@ -40,8 +43,7 @@ class Network:
             "go_backwards": backwards,
             "dtype": self.policy,
         }
-        is_lstm = self._cell == "lstm"
-        layer = layers.LSTM(units, unit_forget_bias=False, **shared) if is_lstm else layers.GRU(units, **shared)
+        layer = RECURRENT_LAYERS[self._cell](units, **shared)
         layer.build((None, None, inputs))
         self.weights |= {f"{name}.{part}": getattr(layer.cell, part) for part in ("kernel", "recurrent_kernel", "bias")}
         return layer
@@ -52,5 +54,6 @@ class Network:
 
     def load(self, arrays: Arrays) -> None:
         """Weights that the arrays lack stay as they are."""
+        arrays = dequantised(arrays)
         for name in self.weights.keys() & arrays.keys():
             self.weights[name].assign(arrays[name].astype(np.float32))

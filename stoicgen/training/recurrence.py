@@ -103,8 +103,12 @@ def _gru(sums: list[Tensor], state: list[Tensor]) -> list[Tensor]:
     return [candidate + _sigmoid(new[0] + old[0]) * (state[0] - candidate)]
 
 
+def _rnn(sums: list[Tensor], state: list[Tensor]) -> list[Tensor]:
+    return [tf.tanh(sums[0])]
+
+
 def _sigmoid(value: Tensor) -> Tensor:
     return 0.5 + 0.5 * tf.tanh(0.5 * value)  # XLA's tanh is quicker than its exp and division
 
 
-CELLS = {"lstm": _lstm, "gru": _gru}
+CELLS = {"rnn": _rnn, "lstm": _lstm, "gru": _gru}
