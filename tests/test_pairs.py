@@ -16,7 +16,7 @@ from stoicgen.store.specs import Tokens
 from stoicgen.text.words import fold
 from stoicgen.training.translators.dataset import Encoded, Sentences, source_key, split_pairs
 from stoicgen.translation.tokenisers import END, UNKNOWN, Tokeniser, learn_tokeniser
-from stoicgen.translation.vectors import read_vectors
+from stoicgen.translation.vectors import fingerprint, read_vectors
 from stoicgen.translation.words import join_words, split_words, without_accents
 
 ROWS = (
@@ -145,6 +145,15 @@ def test_word_vectors_with_a_header_and_tokens_that_hold_spaces(header):
     assert read_vectors("v.zip/wide.txt", ["the"]).table.shape == (1, 90)
     with pytest.raises(CorpusError, match="line 3 is not a word and 3 numbers"):
         read_vectors(written("cut.txt", "a 1 2 3\nb 1 2 3\nthe 1 2"), ["the"])
+
+
+def test_a_fingerprint_follows_the_content_alone():
+    text = "the 1 2 3\nowl 4 5 6\n"
+    Path("v.txt.gz").write_bytes(gzip.compress(text.encode()))
+    with zipfile.ZipFile("v.zip", "w") as archive:
+        archive.writestr("v.txt", text)
+    assert fingerprint(written("v.txt", text)) == fingerprint("v.txt.gz") == fingerprint("v.zip/v.txt")
+    assert fingerprint(written("v.txt", text.replace("5", "7"))) != fingerprint("v.zip")
 
 
 def test_real_files(data):

@@ -16,6 +16,9 @@ class Translation:
     source: str
     alternatives: list[Alternative]  # the best first
     is_cut: bool = False  # it reached the length limit before its end
+    notes: tuple[str, ...] = ()  # what the reader should know of it, in words
+    # The source and target tokens of each sentence, so that its attention needs no second search.
+    tokens: list[tuple[list[int], list[int]]] = field(default_factory=list, repr=False, compare=False)
 
     @property
     def text(self) -> str:

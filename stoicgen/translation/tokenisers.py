@@ -96,7 +96,7 @@ def _learn_subwords(sentences: list[str], vocabulary: int | None, side: Side) ->
     return model.getvalue()
 
 
-def padded(sentences: Sequence[Sequence[int]]) -> NDArray[np.int32]:
+def padded(sentences: Sequence[Sequence[int] | NDArray[np.int32]]) -> NDArray[np.int32]:
     """(sentences, the most tokens)"""
     table = np.full((len(sentences), max(map(len, sentences))), PADDING, np.int32)
     for row, tokens in zip(table, sentences, strict=True):

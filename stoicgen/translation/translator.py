@@ -26,6 +26,7 @@ from stoicgen.translation.pairs import Pairs
 from stoicgen.translation.parts import parts_of
 from stoicgen.translation.results import Alternative, AttentionMap, Marks, Translation, TranslationEvaluation
 from stoicgen.translation.tokenisers import START, Side, Tokeniser, padded
+from stoicgen.translation.wrapping import unwrapped
 
 ROWS = 160  # hypotheses in one step
 LINES = 1_000  # translated at one time
@@ -58,29 +59,50 @@ class Translator:
     def has_attention(self) -> bool:
         return self._decoder.has_attention
 
-    def translate(self, text: str, *, beam: int | None = None) -> str:
-        """The best translation of each line of a text."""
-        return "\n".join(each.text for each in self.translations(text.split("\n"), beam=beam))
+    def translate(self, text: str, *, beam: int | None = None, unwrap: bool = False) -> str:
+        """The best translation of each line of a text; with `unwrap`, of each hard-wrapped paragraph."""
+        return "\n".join(each.text for each in self.translations(text.split("\n"), beam=beam, unwrap=unwrap))
 
-    def translations(self, lines: Iterable[str], *, beam: int | None = None, n_best: int = 1) -> Iterator[Translation]:
-        """One for each line, in order. Lines that come slowly are answered as they come."""
+    def translations(
+        self, lines: Iterable[str], *, beam: int | None = None, n_best: int = 1, unwrap: bool = False
+    ) -> Iterator[Translation]:
+        """One for each line, in order. Lines that come slowly are answered as they come.
+
+        With `unwrap`, the lines of a hard-wrapped paragraph count as one.
+        """
         if isinstance(lines, str):
             raise UsageError("lines is one string; pass a list of lines, or call translate")
         width = max(n_best, self.manifest.beam) if beam is None else beam
         if not 1 <= n_best <= width <= limits.BEAM:
             raise UsageError(f"beam is {width} and n-best is {n_best}; expected 1 <= n-best <= beam <= {limits.BEAM}")
+        lines = unwrapped(lines) if unwrap else lines
         return (each for ready in as_they_arrive(lines, LINES) for each in self._translate(ready, width, n_best))
 
     def attention(self, line: str, *, beam: int | None = None) -> list[AttentionMap]:
         """For each sentence of the line, where the members looked as they wrote each token."""
         if not self.has_attention:
             raise UsageError("these members have no attention to show; train with `attention: true`")
-        sources = list(parts_of(tidy(line), self._source, self.manifest))
-        maps = []
-        for source, (best,) in zip(sources, self._search(sources, beam or self.manifest.beam, 1), strict=True):
-            weights = np.concatenate([seen for _, seen in self._follow([source], [best.tokens]) if seen is not None])
-            maps.append(AttentionMap(self._source.labels(source), self._target.labels(best.tokens), weights))
-        return maps
+        return self.attention_maps([line], beam, len(line))[0]
+
+    def attention_maps(
+        self, lines: Iterable[str | Translation], beam: int | None = None, most: int = 8
+    ) -> tuple[list[AttentionMap], int]:
+        """The maps of the first `most` sentences, and how many sentences there are. Without attention, no maps.
+
+        A line that is given as its `Translation` is not searched again.
+        """
+        maps: list[AttentionMap] = []
+        count, most = 0, most if self.has_attention else 0
+        for line in lines:
+            if isinstance(line, str) and len(maps) >= most:
+                count += len(list(parts_of(tidy(line), self._source, self.manifest)))
+                continue
+            found = next(self.translations([line], beam=beam)) if isinstance(line, str) else line
+            count += len(found.tokens)
+            for source, target in found.tokens[: most - len(maps)]:
+                weights = np.concatenate([seen for _, seen in self._follow([source], [target]) if seen is not None])
+                maps.append(AttentionMap(self._source.labels(source), self._target.labels(target), weights))
+        return maps, count
 
     def evaluate(self, pairs: Pairs, *, beam: int | None = None) -> TranslationEvaluation:
         """The members together, and each alone."""
@@ -118,7 +140,10 @@ class Translator:
             # Of a line in several parts, the nth alternative joins each part's nth.
             ranks = range(max(map(len, lists), default=1))
             alternatives = [self._joined([ranked[min(rank, len(ranked) - 1)] for ranked in lists]) for rank in ranks]
-            yield Translation(line, alternatives, any(ranked[0].is_cut for ranked in lists))
+            is_cut = any(ranked[0].is_cut for ranked in lists)
+            notes = ("the translation did not end by itself, and stops at the length limit",) if is_cut else ()
+            tokens = [(source, ranked[0].tokens) for source, ranked in zip(each, lists, strict=True)]
+            yield Translation(line, alternatives, is_cut, notes, tokens)
 
     def _joined(self, parts: list[Hypothesis]) -> Alternative:
         text = " ".join(filter(None, (self._target.decode(part.tokens) for part in parts)))

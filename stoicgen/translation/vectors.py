@@ -3,10 +3,12 @@
 import gzip
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
+from os import PathLike
 from pathlib import Path
 from typing import IO, cast
 
@@ -36,7 +38,7 @@ def read_vectors(path: str, words: Sequence[str]) -> Vectors:
     exact: dict[str, NDArray[np.float32]] = {}
     alike: dict[str, NDArray[np.float32]] = {}
     wanted = set(map(fold, words))
-    with _opened(Path(path).expanduser()) as (name, stream):
+    with _opened(Path(path).expanduser()) as (name, stream, _):
         lines = (line.strip("\ufeff \t\r") for each in stream_lines(stream, name) for line in split_lines(each))
         numbered = ((number, line.replace("\t", " ")) for number, line in enumerate(lines, 1) if line)
         sample = list(islice(numbered, SAMPLE_LINES))
@@ -56,6 +58,15 @@ def read_vectors(path: str, words: Sequence[str]) -> Vectors:
     return Vectors(name, table, np.asarray(table.any(axis=1)))
 
 
+def fingerprint(path: str | PathLike[str]) -> str:
+    """Of the content, wherever it lies and however it is packed. A zip file's own list gives it without unpacking."""
+    with _opened(Path(path).expanduser()) as (_, stream, entry):
+        checksum, size = (entry.CRC, entry.file_size) if entry else (0, 0)
+        while not entry and (block := stream.read(1 << 20)):
+            checksum, size = zlib.crc32(block, checksum), size + len(block)
+    return f"{checksum:08x}-{size}"
+
+
 def _width(lines: list[str], name: str) -> int:
     """The commonest count of numbers at the end of a line."""
     counts = []
@@ -69,13 +80,13 @@ def _width(lines: list[str], name: str) -> int:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+def _opened(path: Path) -> Iterator[tuple[str, IO[bytes], zipfile.ZipInfo | None]]:
     """Of a zip file, the entry that the path goes on to name, or else the smallest."""
     archive_path = next((each for each in (path, *path.parents) if each.suffix == ".zip" and each.is_file()), None)
     with explaining(str(path)), ExitStack() as stack:
         if archive_path is None:
             opener = gzip.open if path.suffix == ".gz" else open
-            yield str(path), cast(IO[bytes], stack.enter_context(opener(path, "rb")))
+            yield str(path), cast(IO[bytes], stack.enter_context(opener(path, "rb"))), None
             return
         archive = stack.enter_context(zipfile.ZipFile(archive_path))
         entries = [
@@ -87,4 +98,4 @@ def _opened(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
         asked = [entry for entry in entries if path in (archive_path, archive_path / entry)]
         if not asked:
             raise CorpusError(f"{path}: no such file in the archive, which has {', '.join(entries[:8]) or 'none'}")
-        yield f"{archive_path}/{asked[0]}", stack.enter_context(archive.open(asked[0]))
+        yield f"{archive_path}/{asked[0]}", stack.enter_context(archive.open(asked[0])), archive.getinfo(asked[0])
