@@ -12,8 +12,9 @@ FULL = 0.85  # of the widest line: a line that the next word would take past thi
 
 def unwrapped(lines: Iterable[str]) -> Iterator[str]:
     """Blank lines stay."""
-    for is_text, block in groupby(map(str.strip, lines), bool):
-        yield from _paragraphs(list(block)) if is_text else block
+    for is_text, group in groupby(map(str.strip, lines), bool):
+        block = list(group)
+        yield from _paragraphs(block) if is_text else block
 
 
 def _paragraphs(lines: list[str]) -> list[str]:
