@@ -8,8 +8,10 @@ import socket
 import threading
 import time
 from collections import Counter
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from conftest import assert_refused, run
@@ -17,9 +19,10 @@ from conftest import assert_refused, run
 from stoicgen import Corpus, limits, scrape
 from stoicgen.errors import ScrapeError, UsageError
 from stoicgen.scraping import wikisource
-from stoicgen.scraping.http import Manners
+from stoicgen.scraping.catalogue import find_sources
+from stoicgen.scraping.http import HttpSettings
 
-QUICK = Manners(timeout=0.4, tries=2, backoff=0.01, busy_wait=0.01)
+QUICK = HttpSettings(timeout=0.4, tries=2, backoff=0.01, busy_wait=0.01)
 PROSE = "Keep your tools dry and your temper drier, for rust and anger both begin where nobody is looking at them."
 CHAPTER = f"""<html><body epub:type="bodymatter"><section><h2>Book I</h2>
 <p>{PROSE}<a epub:type="noteref">7</a></p></section></body></html>"""
@@ -43,7 +46,7 @@ class Handler(BaseHTTPRequestHandler):
         status, headers = fault if isinstance(fault, tuple) else (404 if body is None else 200, {})
         body = b"<p>Down for maintenance</p>" if fault == "blank" else body or b""
         self.send_response(status)
-        for header, value in (headers | {"Content-Length": len(body)}).items():
+        for header, value in (site.headers() | headers | {"Content-Length": len(body)}).items():
             self.send_header(header, str(value))
         self.end_headers()
         self.wfile.write(body[:50] if fault == "cut" else body)
@@ -56,10 +59,11 @@ class Handler(BaseHTTPRequestHandler):
 def site():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.agents, server.faults, server.pages = Counter(), set(), {}, {}
+        server.headers = dict
         server.page = lambda path: CHAPTER.encode() if path.endswith(".xhtml") else server.pages.get(path)
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.scrape = lambda *names, **more: scrape(
-            names or ["meditations"], mirror=server.url, cache=Path("cache"), **{"manners": QUICK} | more
+            names or ["meditations"], mirror=server.url, cache=Path("cache"), **{"http": QUICK} | more
         )
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -110,6 +114,72 @@ def test_a_lasting_fault_fails_by_name_and_keeps_the_corpus(site, fault):
     assert set(site.requests) <= {BOOK_3}
 
 
+def test_a_rate_limited_scrape_goes_on_where_it_stopped_though_cookies_and_contact_change(site):
+    site.headers = lambda: {"Vary": "Accept-Encoding,Cookie,User-Agent", "Set-Cookie": f"id={uuid4()}; Path=/"}
+    site.faults["book-12.xhtml"] = [(429, {})] * 2
+    with pytest.raises(ScrapeError, match=r"429.*--contact"):
+        site.scrape(http=replace(QUICK, at_once=1))
+    site.requests.clear()
+    site.scrape(contact="李\r\n<li@example.org>")
+    assert site.requests == {"book-12.xhtml": 1}
+    assert any(agent.endswith("; %E6%9D%8E%0D%0A<li@example.org>)") for agent in site.agents)
+
+
+def test_a_refusal_names_the_contact_only_if_none_was_given(site):
+    site.faults[BOOK_3] = [(403, {})] * 2
+    with pytest.raises(ScrapeError, match=r"403.*--contact"):
+        site.scrape()
+    with pytest.raises(ScrapeError, match=r"403 Forbidden$"):
+        site.scrape(contact="me@example.org")
+
+
+def test_a_crawl_delay_parts_requests_but_not_cached_pages(site):
+    robots = "/raw.githubusercontent.com/robots.txt"
+    site.pages[robots] = b"User-agent: *\nCrawl-delay: 0.05\n"
+    began = time.monotonic()
+    site.scrape()
+    assert time.monotonic() - began >= 11 * 0.05
+    site.pages[robots] = b"User-agent: *\nCrawl-delay: 9999\n"
+    with pytest.raises(ScrapeError, match="9999 s between pages"):
+        site.scrape(refresh=True)
+    assert site.scrape()[0].read_text().count(PROSE) == 12
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding", "label"),
+    [
+        ("“Well”—so", "windows-1252", "ISO-8859-1"),
+        ("5 €, 1 œuf", "iso-8859-15", '"iso-8859-15"'),
+        ("да", "koi8-r", "koi8-r"),
+        ("Łódź", "utf-8-sig", "windows-1252"),
+        ("Łódź, Gdańsk", "utf-8", "no-such-charset"),
+    ],
+)
+def test_the_charset_of_the_header_is_used_also_from_the_cache(site, words, encoding, label):
+    site.headers = lambda: {"Content-Type": f"text/plain; charset={label}"}
+    site.pages["/blog.test/a"] = f"{PROSE} {words}".encode(encoding)
+    for _ in range(2):
+        assert site.scrape("https://blog.test/a")[0].read_text("utf-8") == f"{PROSE} {words}\n"
+
+
+def test_gutenberg_addresses():
+    books = ["ebooks/1342", "ebooks/1342.txt.utf-8", "files/1342/1342-0.txt", "cache/epub/1342/pg1342.txt"]
+    for path in [*books, "dirs/1/3/4/1342/1342-h/1342-h.htm", "dirs/1/3/4/1342"]:
+        assert find_sources(f"https://www.gutenberg.org/{path}")[0].name == "gutenberg-1342"
+    assert find_sources("http://gutenberg.org/dirs/0/7/7.txt")[0].name == "gutenberg-7"
+    for path in ["ebooks/author/68", "ebooks/bookshelf/5", "dirs/1/3/4/", "dirs/etext98/pandp12.txt", ""]:
+        with pytest.raises(UsageError, match="no single book"):
+            find_sources(f"https://www.gutenberg.org/{path}")
+
+
+def test_a_mirror_on_loopback_is_not_sent_through_the_proxy(site, monkeypatch):
+    monkeypatch.setenv("no_proxy", "elsewhere.test")
+    with socket.socket() as proxy:
+        proxy.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        assert site.scrape()[0].read_text().count(PROSE) == 12
+
+
 def test_an_edited_file_is_overwritten_only_on_request(site):
     (path,) = site.scrape()
     path.write_text("my notes")
@@ -122,7 +192,7 @@ def test_an_edited_file_is_overwritten_only_on_request(site):
 def test_any_page_within_its_robots_rules(site):
     article = "".join(f"<p>{PROSE} That was the lesson of day {day}.</p>" for day in ("one", "two", "three"))
     page = f"<html><body><nav><a href='/'>Home</a></nav><article>{article}</article></body></html>".encode()
-    robots = b"User-agent: *\nDisallow: /*/private\n"
+    robots = b"\xef\xbb\xbfUser-agent: *\nDisallow: /*/private\n"
     site.pages = {"/blog.test/robots.txt": robots, "/blog.test/a/post": page, "/blog.test/a/private": page}
     site.faults = {"moved": [(301, {"Location": "https://blog.test/a/post"})], "sly": [(302, {"Location": "private"})]}
     text = site.scrape("https://blog.test/moved")[0].read_text()
@@ -157,7 +227,7 @@ def test_no_network_says_what_works_offline():
 
 def test_the_saved_sites(site, data):
     site.page = lambda path: (data / f"web{path}").read_bytes() if (data / f"web{path}").is_file() else None
-    texts = {path.stem: path.read_text() for path in site.scrape("all", manners=Manners())}
+    texts = {path.stem: path.read_text() for path in site.scrape("all", http=HttpSettings())}
     assert texts["letters"].count("Farewell.\n") == 123
     sizes = {name: round(len(text), -4) for name, text in texts.items()}
     assert sizes == {"meditations": 250_000, "letters": 1_140_000, "epictetus": 700_000, "seneca-essays": 1_220_000}

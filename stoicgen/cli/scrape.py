@@ -24,7 +24,7 @@ def scrape(
     """Fetch works from the web as clean text, one file a work."""
     from rich.progress import MofNCompleteColumn, Progress
 
-    from stoicgen.scraping import catalogue, http, scraper
+    from stoicgen.scraping import catalogue, scraper
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=console(), transient=True, disable=not console().is_interactive) as bar:
@@ -35,7 +35,7 @@ def scrape(
             mirror=mirror,
             overwrite=overwrite,
             refresh=refresh,
-            manners=http.Manners(contact),
+            contact=contact,
             on_page=lambda done, total: bar.update(task, completed=done, total=total),
         )
     write_result("".join(f"{path}\n" for path in paths))

@@ -125,13 +125,25 @@ def find_sources(name: str) -> list[Source]:
         return MULTI30K
     if name in STOICS:
         return [STOICS[name]]
-    if book := re.fullmatch(r"gutenberg:(\d+)|https?://(?:www\.)?gutenberg\.org/\D+/(\d+)\S*", name):
-        return [_gutenberg(int(book[1] or book[2]))]
+    if book := re.fullmatch(r"gutenberg:(\d+)", name):
+        return [_gutenberg(int(book[1]))]
+    if site := re.fullmatch(r"https?://(?:www\.|m\.)?gutenberg\.org(?::\d+)?([/?#].*)?", name, re.IGNORECASE):
+        return [_gutenberg(_book_number(site[1] or "", name))]
     if re.fullmatch(r"https?://[\w.:@-]+([/?#].*)?", name):
         return [_page(name)]
     raise UsageError(
         f'unknown source "{name}"; expected {", ".join(STOICS)}, all, multi30k, gutenberg:ID or an address'
     )
+
+
+def _book_number(path: str, address: str) -> int:
+    if book := re.match(r"/(?:ebooks|etext|files|cache/epub)/(\d+)(?:[/.?#]|$)", path):
+        return int(book[1])
+    # Under /dirs, book 1342 lies in 1/3/4/1342, and book 7 in 0/7.
+    book = re.match(r"/dirs/((?:\d/)+)(\d+)(?:[/?#]|$)", path)
+    if book and book[1].replace("/", "") == (book[2][:-1] or "0"):
+        return int(book[2])
+    raise UsageError(f"{address} names no single book; give a book's number, as in gutenberg:1342")
 
 
 def _gutenberg(number: int) -> Source:

@@ -1,35 +1,33 @@
-"""Polite fetching: a named agent, robots.txt, time-outs, retries and a cache."""
+"""Polite fetching: robots.txt, time-outs, pauses and retries."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
-from datetime import timedelta
-from importlib.metadata import version
+from email.message import Message
+from functools import partial
 from pathlib import Path
-from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import requests
-from platformdirs import user_cache_path
 from protego import Protego
-from requests.adapters import HTTPAdapter
-from requests_cache import CachedSession
+from requests_cache import AnyResponse
 from urllib3 import Retry
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, ProxyError
 
-from stoicgen import limits
 from stoicgen.errors import ScrapeError, UsageError
+from stoicgen.loopback import proxies_for
+from stoicgen.scraping.session import CLIENT, open_session
 
-CLIENT = "stoicgen"
 RETRIED = (429, 500, 502, 503, 504)
 LONGEST_WAIT = 120
 MOST_REDIRECTS = 10
 
 
 @dataclass(frozen=True)
-class Manners:
-    contact: str | None = None  # an address at which a site's owner can reach you
+class HttpSettings:
     at_once: int = 4
     timeout: float = 20
     tries: int = 4
@@ -37,53 +35,41 @@ class Manners:
     busy_wait: float = 5  # after a 429 or 503 with no Retry-After, as Wikimedia asks
 
 
-class _SizeLimit(HTTPAdapter):
-    """Reads each body here, within the limit, before the cache would read all of it."""
-
-    def send(self, request: requests.PreparedRequest, *args: Any, **kwargs: Any) -> requests.Response:
-        response = super().send(request, *args, **kwargs)
-        body = bytearray()
-        for chunk in response.iter_content(1 << 16):
-            body += chunk
-            if len(body) > limits.PAGE_BYTES:
-                response.close()
-                raise ScrapeError(f"{request.url} is over the limit of {limits.PAGE_BYTES // limits.MEGABYTE} MB")
-        response._content = bytes(body)
-        return response
+@dataclass(frozen=True)
+class Page:
+    body: bytes
+    charset: str | None  # as its Content-Type labels it
+    cache_key: str
 
 
 class Fetcher:
-    def __init__(self, mirror: str | None, cache: Path | None, manners: Manners, refresh: bool) -> None:
+    def __init__(
+        self, mirror: str | None, cache: Path | None, contact: str | None, settings: HttpSettings, refresh: bool
+    ) -> None:
         if mirror and urlsplit(mirror).scheme not in ("http", "https"):
             raise UsageError(f'the mirror is "{mirror}"; expected an address such as http://127.0.0.1:8000')
         self._mirror = mirror.rstrip("/") if mirror else None
-        self._manners = manners
+        self._settings = settings
         self._refresh = refresh
-        self._session = CachedSession(
-            str((cache or user_cache_path(CLIENT)) / "pages.sqlite"),
-            serializer="json",
-            urls_expire_after={"*/robots.txt": timedelta(days=1)},
-            allowable_codes=(200, 404),
-            filter_fn=lambda response: response.status_code == 200 or response.url.endswith("/robots.txt"),
-            stale_if_error=not refresh,
-        )
-        contact = f"; {manners.contact}" if manners.contact else ""
-        self._session.headers["User-Agent"] = f"{CLIENT}/{version(CLIENT)} (text corpus builder{contact})"
-        for scheme in ("http://", "https://"):
-            self._session.mount(scheme, _SizeLimit())
+        self._contact = contact
+        self._session = open_session(cache, contact, refresh)
         self._robots: dict[str, Protego] = {}
         self._robots_lock = threading.Lock()
         self._stopped = threading.Event()
         self._quiet_until = 0.0  # shared, so that one Retry-After holds back every thread
+        self._last_request: dict[str, float] = {}  # to each site that has a Crawl-delay
+        self._delay_lock = threading.Lock()
 
-    def fetch(self, address: str) -> bytes:
+    def fetch(self, address: str) -> Page:
         response = self._follow(address, obey_robots=True)
         if response.status_code != 200:
-            raise ScrapeError(f"{address}: the site answered {response.status_code} {response.reason}")
-        return response.content
+            raise ScrapeError(f"{address}: {self._refusal(response)}")
+        header = Message()
+        header["Content-Type"] = response.headers.get("Content-Type", "")
+        return Page(response.content, header.get_content_charset(), response.cache_key or "")
 
-    def forget(self, address: str) -> None:
-        self._session.cache.delete(urls=[self._routed(address)])
+    def forget(self, page: Page) -> None:
+        self._session.cache.delete(page.cache_key)
 
     def stop(self) -> None:
         """End the waits and retries of every thread."""
@@ -97,12 +83,13 @@ class Fetcher:
             return address
         return f"{self._mirror}/{address.partition('://')[2]}"
 
-    def _follow(self, address: str, obey_robots: bool) -> requests.Response:
+    def _follow(self, address: str, obey_robots: bool) -> AnyResponse:
         # Redirects are followed here, so that each hop keeps to the mirror and to its own site's robots.txt.
         for _ in range(MOST_REDIRECTS):
-            if obey_robots and not self._rules(address).can_fetch(address, CLIENT):
+            rules = self._rules(address) if obey_robots else Protego.parse("")
+            if not rules.can_fetch(address, CLIENT):
                 raise ScrapeError(f"{address}: the site's robots.txt forbids fetching this page")
-            response = self._get(address)
+            response = self._get(address, rules.crawl_delay(CLIENT) or 0)
             if not response.is_redirect:
                 return response
             location = response.headers["Location"]
@@ -116,47 +103,63 @@ class Fetcher:
         with self._robots_lock:
             if robots not in self._robots:
                 response = self._follow(robots, obey_robots=False)
-                self._robots[robots] = Protego.parse(response.text if response.ok else "")
+                text = response.content.decode("utf-8-sig", "replace")  # it is UTF-8, whatever its header says
+                self._robots[robots] = Protego.parse(text if response.ok else "")
             return self._robots[robots]
 
-    def _get(self, address: str) -> requests.Response:
+    def _get(self, address: str, crawl_delay: float) -> AnyResponse:
+        routed, timeout = self._routed(address), (min(4, self._settings.timeout), self._settings.timeout)
+        get = partial(self._session.get, routed, timeout=timeout, allow_redirects=False, proxies=proxies_for(routed))
+        if crawl_delay and not self._refresh and (cached := get(only_if_cached=True)).ok:
+            return cached
         problem = "stopped"
-        for wait in self._tries():
+        for wait in self._tries(address, crawl_delay):
             try:
-                timeout = (min(4, self._manners.timeout), self._manners.timeout)
-                response = self._session.get(
-                    self._routed(address), timeout=timeout, allow_redirects=False, force_refresh=self._refresh
-                )
+                response = get(force_refresh=self._refresh)
             except requests.RequestException as error:
                 reason = getattr(error.args[0], "reason", None) if error.args else None
                 if isinstance(reason, ConnectTimeoutError | ProxyError):  # also refusals and unknown names
                     self.stop()
                     raise ScrapeError(
-                        f"can't reach {urlsplit(self._routed(address)).netloc}; check the network. Offline, "
+                        f"can't reach {urlsplit(routed).netloc}; check the network. Offline, "
                         "`stoicgen generate` and `stoicgen train --corpus FILE` still work"
                     ) from error
                 problem = _explain(error)
             else:
                 if response.status_code not in RETRIED:
                     return response
-                problem = f"the site answered {response.status_code} {response.reason}"
+                problem = self._refusal(response)
                 wait = self._asked_wait(response) if response.status_code in (429, 503) else wait
                 if wait > LONGEST_WAIT:
-                    raise ScrapeError(f"{address}: {problem}, and asks for a pause of {wait:.0f} s; try again then")
+                    raise ScrapeError(f"{address}: {problem}; it asks for a pause of {wait:.0f} s, so try again then")
             self._quiet_until = max(self._quiet_until, time.monotonic() + wait)
         raise AbandonedError if self._stopped.is_set() else ScrapeError(f"{address}: {problem}; try again later")
 
-    def _tries(self) -> Iterator[float]:
-        for attempt in range(self._manners.tries):
-            if self._stopped.wait(max(0, self._quiet_until - time.monotonic())):
-                return
-            yield self._manners.backoff * 2**attempt
+    def _tries(self, address: str, crawl_delay: float) -> Iterator[float]:
+        """Each when its time has come, with the pause to make if it fails."""
+        site = urlsplit(address).netloc
+        for attempt in range(self._settings.tries):
+            with self._delay_lock if crawl_delay else nullcontext():
+                delay_ends = self._last_request.get(site, -math.inf) + crawl_delay
+                if delay_ends - time.monotonic() > LONGEST_WAIT:
+                    raise ScrapeError(f"{address}: the site asks for {crawl_delay:.0f} s between pages; try again then")
+                if self._stopped.wait(max(0, max(delay_ends, self._quiet_until) - time.monotonic())):
+                    return
+                if crawl_delay:
+                    self._last_request[site] = time.monotonic()
+            yield self._settings.backoff * 2**attempt
+
+    def _refusal(self, response: AnyResponse) -> str:
+        answer = f"the site answered {response.status_code} {response.reason}"
+        if response.status_code in (403, 429) and not self._contact:
+            return f"{answer} (it may want to know who is asking: give your e-mail address with --contact)"
+        return answer
 
     def _asked_wait(self, response: requests.Response) -> float:
         try:
             return Retry().parse_retry_after(response.headers.get("Retry-After", ""))
         except HTTPError:
-            return self._manners.busy_wait
+            return self._settings.busy_wait
 
 
 class AbandonedError(Exception):

@@ -4,13 +4,16 @@ import hashlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+
+import webencodings  # type: ignore[import-untyped]
 
 from stoicgen.atomic import write_atomically
 from stoicgen.errors import CorpusError, ScrapeError, UsageError
 from stoicgen.scraping.catalogue import DEFAULT, Source, find_sources
-from stoicgen.scraping.http import AbandonedError, Fetcher, Manners
+from stoicgen.scraping.http import AbandonedError, Fetcher, HttpSettings, Page
 from stoicgen.text.decoding import decode
 from stoicgen.text.files import File, Finder
 from stoicgen.text.provenance import Provenance, read_record, write_record
@@ -25,20 +28,22 @@ def scrape(
     mirror: str | None = None,
     overwrite: bool = False,
     refresh: bool = False,
+    contact: str | None = None,
     cache: Path | None = None,
-    manners: Manners = Manners(),
+    http: HttpSettings | None = None,
     on_page: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Path]:
     """Write one text file a work, and return their paths. Nothing is written unless every page arrives.
 
-    With no `out`, works go to ./corpus and sentence pairs to ./pairs.
+    With no `out`, works go to ./corpus and sentence pairs to ./pairs. `contact` tells sites how to reach you.
     """
+    http = http or HttpSettings()
     names = [sources] if isinstance(sources, str) else sources
     found = [source for name in names for source in find_sources(name)]
     works = {Path(out or source.file.parent, source.file.name): source for source in found}
     records = {path.parent: read_record(path.parent) for path in works}
-    with closing(Fetcher(mirror, cache, manners, refresh)) as fetcher:
-        pages = _fetch_all(list(works.values()), fetcher, manners.at_once, on_page)
+    with closing(Fetcher(mirror, cache, contact, http, refresh)) as fetcher:
+        pages = _fetch_all(list(works.values()), fetcher, http.at_once, on_page)
     texts = {path: "\n".join(pages[page] for page in source.pages).encode() for path, source in works.items()}
     for path, source in works.items():
         if path.exists() and not overwrite:
@@ -76,14 +81,22 @@ def _prose(address: str, source: Source, fetcher: Fetcher) -> str:
     page = fetcher.fetch(address)
     try:
         if source.is_pairs:
-            page = next(Finder().unpack(File(address, page, named=True))).data
-        prose = source.extract(decode(page, address))
+            page = replace(page, body=next(Finder().unpack(File(address, page.body, named=True))).data, charset=None)
+        prose = source.extract(_text(page, address))
     except CorpusError:
         prose = ""
     if len(prose) < LEAST_PROSE:
-        fetcher.forget(address)  # or a passing fault at the site would stay in the cache for good
+        fetcher.forget(page)  # or a passing fault at the site would stay in the cache for good
         raise ScrapeError(f"{address}: found no prose on this page; it may be down, or have changed its layout")
     return prose
+
+
+def _text(page: Page, address: str) -> str:
+    """By its label, as a browser reads that; unless it has none, or its bytes belie it."""
+    with suppress(UnicodeDecodeError):
+        if page.charset and (encoding := webencodings.lookup(page.charset)):
+            return str(webencodings.decode(page.body, encoding, "strict")[0])
+    return decode(page.body, address)
 
 
 def _sha256(data: bytes) -> str:
