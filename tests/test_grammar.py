@@ -3,7 +3,9 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import psutil
@@ -113,6 +115,26 @@ def test_a_dead_or_silent_server_is_explained(listens, monkeypatch):
             dead.listen()
         with pytest.raises(GrammarError, match="no LanguageTool server"):
             Grammar(f"127.0.0.1:{dead.getsockname()[1]}")
+
+
+@pytest.mark.parametrize("prefix", ["", "/tools/lt"])
+@pytest.mark.parametrize("ending", ["", "/", "/v2", "/v2/", "/v2/check"])
+def test_an_address_as_people_copy_it_is_reached_and_not_by_the_proxy(prefix, ending, monkeypatch):
+    asked = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)  # a proxy would be asked for the whole address
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b'[{"code": "en", "longCode": "en-US"}]')
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as site:
+        threading.Thread(target=site.handle_request, daemon=True).start()
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{site.server_port}")
+        monkeypatch.setenv("no_proxy", "elsewhere.test")
+        with Grammar(f"127.0.0.1:{site.server_port}{prefix}{ending}"):
+            assert asked == [f"{prefix}/v2/languages"]
 
 
 def test_the_public_service_is_recognised():

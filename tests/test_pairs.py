@@ -58,11 +58,12 @@ def test_the_same_pairs_however_they_were_saved(name, text, encoding):
     assert Pairs.read(written(name, text, encoding)).rows == ROWS
 
 
-def test_archives_work_as_they_come():
+@pytest.mark.parametrize("slash", "/\\")
+def test_archives_work_as_they_come(slash):
     Path("a.tsv.gz").write_bytes(gzip.compress(TSV.encode()))
     with zipfile.ZipFile("a.zip", "w") as archive:
-        archive.writestr("fra/_about.txt", "Who made this.")
-        archive.writestr("fra/fra.txt", TSV)
+        archive.writestr(f"fra{slash}_about.txt", "Who made this.")
+        archive.writestr(f"fra{slash}fra.txt", TSV)
     assert Pairs.read("a.tsv.gz").rows == Pairs.read("a.zip").rows == ROWS
 
 
@@ -145,6 +146,19 @@ def test_word_vectors_with_a_header_and_tokens_that_hold_spaces(header):
     assert read_vectors("v.zip/wide.txt", ["the"]).table.shape == (1, 90)
     with pytest.raises(CorpusError, match="line 3 is not a word and 3 numbers"):
         read_vectors(written("cut.txt", "a 1 2 3\nb 1 2 3\nthe 1 2"), ["the"])
+
+
+@pytest.mark.parametrize("filler", [0, 20_000])
+@pytest.mark.parametrize("bad", [b"caf\xc3 7 7\n", b"owl 7 \xff7\n"])
+def test_a_bad_byte_costs_only_its_own_vector(bad, filler):
+    Path("v.txt").write_bytes(b"the 1 2\n" + (b"x" * 60 + b" 0 0\n") * filler + bad + "été 3 4\n".encode())
+    assert read_vectors("v.txt", ["the", "été", "owl"]).table.tolist() == [[1, 2], [3, 4], [0, 0]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
+def test_word_vectors_in_another_encoding(encoding):
+    text = "été 3 4\ndéjà 1 1\nfenêtre 1 2\nélève 2 2\ntrès 2 1\n"
+    assert read_vectors(written("v.txt", text, encoding), ["été"]).table.tolist() == [[3, 4]]
 
 
 def test_a_fingerprint_follows_the_content_alone():

@@ -1,5 +1,6 @@
 """Grammar, by LanguageTool."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,6 +12,7 @@ from language_tool_python import LanguageTool
 from language_tool_python.exceptions import LanguageToolError
 
 from stoicgen.errors import GrammarError, UsageError
+from stoicgen.loopback import proxies_for
 from stoicgen.scoring.grammar_server import local_server
 from stoicgen.scoring.inputs import Context, Fault, Sentence, Verdict
 
@@ -26,6 +28,18 @@ def is_public_service(host: str) -> bool:
     return f".{host.lower().rstrip('.')}".endswith(tuple(f".{service}" for service in PUBLIC_SERVICES))
 
 
+def _root(server: str) -> str:
+    """The address to which the client adds "v2/". Without a last slash, it would drop a prefix."""
+    try:
+        parts = urlsplit(server if "://" in server else f"http://{server}")
+    except ValueError:
+        raise UsageError(f'the grammar server is "{server}"; expected an address such as 127.0.0.1:8081') from None
+    if is_public_service(parts.hostname or ""):
+        raise UsageError("LanguageTool's public service forbids automated use; name a server of your own")
+    prefix = re.sub(r"/v2(/check|/languages)?$", "", parts.path.rstrip("/"))
+    return f"{parts.scheme}://{parts.netloc}{prefix}/"
+
+
 class _Client(LanguageTool):
     _TIMEOUT: Any = GREETING_SECONDS  # the client's own is 300
     _server = None  # its destructor reads this, even where its constructor failed
@@ -36,15 +50,11 @@ class Grammar:
 
     def __init__(self, server: str | None = None, language: str = "en-US") -> None:
         """With no server's address, start one on this machine, which needs Java 17."""
-        if server:
-            server = server if "://" in server else f"http://{server}"
-            if is_public_service(urlsplit(server).hostname or ""):
-                raise UsageError("LanguageTool's public service forbids automated use; name a server of your own")
         self._faults: dict[str, list[Fault]] = {}
         with ExitStack() as stack:
-            self._address = server or stack.enter_context(local_server())
+            self._address = _root(server or stack.enter_context(local_server()))
             with self._explaining():
-                self._client = _Client(language, remote_server=self._address)
+                self._client = _Client(language, remote_server=self._address, proxies=proxies_for(self._address))
             self._cleanup = stack.pop_all()
         self._client._TIMEOUT = CHECK_SECONDS
         self._client.disabled_rules = set(IGNORED_RULES)

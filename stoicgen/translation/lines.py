@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 
 from stoicgen.errors import CorpusError
 from stoicgen.text.cleaning import normalise
@@ -26,11 +26,16 @@ def split_lines(text: str) -> list[str]:
 
 def read_one_file(path: Path, encoding: str | None) -> tuple[str, str]:
     """The name and the text of a file, or of the one that an archive or a folder holds."""
-    files = [file for file in Finder().find(path) if file.named or not ABOUT.match(PurePosixPath(file.name).name)]
+    files = [file for file in Finder().find(path) if file.named or not ABOUT.match(_base_name(file.name))]
     if len(files) != 1:
-        names = "".join(f", {PurePosixPath(file.name).name}" for file in files[:6])
+        names = "".join(f", {_base_name(file.name)}" for file in files[:6])
         raise CorpusError(f"{path} holds {len(files)} files{names}; name a single file, unpacked if need be")
     return files[0].name, decode(files[0].data, files[0].name, encoding)
+
+
+def _base_name(name: str) -> str:
+    """Windows's rules split at both slashes, and the name of an archive's entry may hold both."""
+    return PureWindowsPath(name).name
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:

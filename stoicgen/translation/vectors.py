@@ -1,6 +1,7 @@
 """Word vectors in GloVe's or fastText's text format. Such files run to gigabytes, so they are read as a stream."""
 
 import gzip
+import io
 import re
 import zipfile
 import zlib
@@ -23,7 +24,8 @@ from stoicgen.text.words import fold
 from stoicgen.translation.lines import ABOUT, split_lines
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
-SAMPLE_LINES = 50
+SAMPLE_LINES, SAMPLE_BYTES = 50, 1 << 20
+DAMAGED = "\ufffd"
 
 
 @dataclass(frozen=True)
@@ -39,14 +41,14 @@ def read_vectors(path: str, words: Sequence[str]) -> Vectors:
     alike: dict[str, NDArray[np.float32]] = {}
     wanted = set(map(fold, words))
     with _opened(Path(path).expanduser()) as (name, stream, _):
-        lines = (line.strip("\ufeff \t\r") for each in stream_lines(stream, name) for line in split_lines(each))
+        lines = (line.strip("\ufeff \t\r") for each in _lines(stream, name) for line in split_lines(each))
         numbered = ((number, line.replace("\t", " ")) for number, line in enumerate(lines, 1) if line)
         sample = list(islice(numbered, SAMPLE_LINES))
         if sample and re.fullmatch(r"\d+ +\d+", sample[0][1]):
             del sample[0]  # a header: the number of words, and their width
         width = _width([line for _, line in sample], name)
         for number, line in chain(sample, numbered):
-            if fold(normalise(line.partition(" ")[0])) not in wanted:
+            if DAMAGED in line or fold(normalise(line.partition(" ")[0])) not in wanted:
                 continue
             token, *values = line.rsplit(None, width)  # from the right, since a token may hold spaces
             if len(values) < width or not all(map(NUMBER.fullmatch, values)):
@@ -65,6 +67,17 @@ def fingerprint(path: str | PathLike[str]) -> str:
         while not entry and (block := stream.read(1 << 20)):
             checksum, size = zlib.crc32(block, checksum), size + len(block)
     return f"{checksum:08x}-{size}"
+
+
+def _lines(stream: IO[bytes], name: str) -> Iterator[str]:
+    """The tools that write UTF-8 cut long words in mid-character, which must cost only those words."""
+    buffered = io.BufferedReader(cast(io.RawIOBase, stream), SAMPLE_BYTES)
+    start = buffered.peek().decode(errors="replace")
+    foreign = [line for line in start.split("\n") if not line.isascii()]
+    damaged = sum(DAMAGED in line for line in foreign)
+    if "\0" in start or (damaged > 1 and 2 * damaged > len(foreign)):  # not UTF-8 at all
+        return stream_lines(buffered, name)
+    return io.TextIOWrapper(buffered, "utf-8", "replace", newline="\n")
 
 
 def _width(lines: list[str], name: str) -> int:
