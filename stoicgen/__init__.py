@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from stoicgen.errors import StoicgenError, UsageError
+    from stoicgen.export.files import export_model
     from stoicgen.generation.ensemble import Ensemble
     from stoicgen.generation.settings import Settings
     from stoicgen.report.report import Report
@@ -34,6 +35,7 @@ _MODULES = {
     "Translator": "translation.translator",
     "UsageError": "errors",
     "Watcher": "training.watcher",
+    "export_model": "export.files",
     "scrape": "scraping.scraper",
 }
 __all__ = [
@@ -51,6 +53,7 @@ __all__ = [
     "Translator",
     "UsageError",
     "Watcher",
+    "export_model",
     "scrape",
 ]
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from stoicgen.cli import evaluate, generate, read, report, score, scrape, serve, train, translate
+from stoicgen.cli import evaluate, export, generate, read, report, score, scrape, serve, train, translate
 from stoicgen.display.terminal import write_line
 from stoicgen.errors import StoicgenError, UsageError
 
@@ -23,6 +23,7 @@ for command in (scrape.scrape, read.read, train.train, generate.generate, score.
 app.command("eval")(evaluate.evaluate)
 app.command()(report.report)
 app.command()(serve.serve)
+app.command()(export.export)
 app.add_typer(translate.app, name="translate")
 
 

@@ -41,6 +41,13 @@ def cell_step(
 
 
 def look_up(graph: Graph, table: NDArray[Any], rows: str) -> str:
+    if graph.portable:
+        # Most of a short text's context table is never trained, and those rows of zeros can all be one row.
+        used = table.any(axis=1)
+        places = (used.cumsum() * used).astype(np.min_scalar_type(used.sum()))
+        if places.nbytes < table[0].nbytes * (len(table) - used.sum() - 1):
+            rows = graph.op("Cast", graph.op("Gather", places, rows), to=ELEMENT_TYPES["int32"])
+            table = np.insert(table[used], 0, 0, axis=0)
     return _float32(graph, graph.op("Gather", graph.table(table), rows))
 
 

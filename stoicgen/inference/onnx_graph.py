@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7, "bool": 9, "float16": 10}
+ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "uint16": 4, "int32": 6, "int64": 7, "float16": 10, "uint32": 12}
 OPSET, IR_VERSION = 18, 8
 ATTRIBUTE_FIELDS = {int: (3, 2), str: (4, 3), list: (8, 7)}  # the field for the value, and the code of its type
 Attribute = int | str | list[int]
