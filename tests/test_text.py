@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from stoicgen.text.alphabet import UNKNOWN, Alphabet
 from stoicgen.text.features import FIRST_CONTEXT, REACH, Featuriser
 from stoicgen.text.lanes import Lanes
-from stoicgen.text.sentences import split_sentences, unbalanced
+from stoicgen.text.sentences import ends_sentence, split_sentences, unbalanced
 from stoicgen.text.survey import survey
 from stoicgen.text.words import fold, word_hash, words_of
 
@@ -55,10 +55,25 @@ def test_lanes_count_each_symbol_once():
         ["„Wer ist da?“", "»Ich. Nur ich.«", "Gut."],
         ["Кто там?", "Это я."],
         ["no capitals here.", "none at all."],
+        ['The plank was 9" wide.', "It sagged.", "We stayed off it."],
+        ["They took road C.", "It was shut."],
+        ["Here are 4 letters for Dr. Quill."],
+        ["Ask the bosn. He knows.", "Then row."],
     ],
 )
 def test_sentences(sentences):
-    assert list(split_sentences(" ".join(sentences), {"mr"})) == sentences
+    assert list(split_sentences(" ".join(sentences), {"bosn"})) == sentences
+
+
+@given(st.text(st.sampled_from("aB. !\n\r“”(山。\ud800") | st.characters(), max_size=60))
+def test_splitting_cuts_nothing_out(text):
+    assert "".join("".join(split_sentences(text)).split()) == "".join(text.split())
+
+
+def test_where_a_sentence_being_written_may_end():
+    assert all(ends_sentence(text, ()) for text in ("It was I.", "“Go!”", "In 1984.", "走吧。", "Ask the bosn."))
+    assert not any(ends_sentence(text, ()) for text in ("I met Mr.", "for Dr.", "Ask J.", "And so"))
+    assert not ends_sentence("Ask the Bosn.", {"bosn"})
 
 
 def test_unspaced_sentences_and_words():
@@ -77,6 +92,7 @@ def test_unspaced_sentences_and_words():
         ("the gods’ will", ([], [])),
         ("“a", ([0], [])),
         ("a)", ([], [1])),
+        ('a 9" nail, "size 9"', ([], [])),
         ('"a" "', ([4], [])),
     ],
 )

@@ -14,10 +14,11 @@ CLOSERS = BRACKETS | {"“": '”"', "„": "“”", "«": "»", "»": "«", "�
 CLOSING = "".join(sorted(set("".join(CLOSERS.values()) + "'")))
 MARKS = frozenset(CLOSERS) | frozenset(CLOSING) - {"'"}
 
-_STOP = rf"[{STOPS}][{re.escape(CLOSING)}]*"
-ENDS_SENTENCE = re.compile(rf"{_STOP}\Z")
-_BREAK = re.compile(rf"{_STOP}(?=\s+(\S))|[{UNSPACED_STOPS}]+[”’）」』\"]*(?=(\S))")
-_LAST_WORD = re.compile(r"[^\W\d_]+\Z")
+# Titles stand before a name, whether or not a corpus has them.
+TITLES = frozenset("Mr Mrs Ms Mx Messrs Dr Prof Rev St Mt Capt Col Gen Lt Sgt Mme Mlle Hr Sra mr mrs dr".split())
+
+ENDS_SENTENCE = re.compile(rf"[{STOPS}][{re.escape(CLOSING)}]*\Z")
+_LAST_WORD = re.compile(r"[^\W\d_]+(?=\.\Z)")
 _MARK = re.compile(rf"(?<!\w)’|’(?!\w)|[{re.escape(''.join(sorted(MARKS - {'’'})))}]")
 
 
@@ -36,6 +37,8 @@ def unbalanced(text: str) -> tuple[list[int], list[int]]:
     opened: list[int] = []
     stray = []
     for found in _MARK.finditer(text):
+        if found[0] == '"' and not open_marks and text[found.start() - 1 : found.start()].isdigit():
+            continue  # inches
         after = after_mark(open_marks, found[0])
         if after is None:
             stray.append(found.start())
@@ -48,24 +51,37 @@ def unbalanced(text: str) -> tuple[list[int], list[int]]:
 
 
 def ends_sentence(text: str, abbreviations: Container[str]) -> bool:
-    tail = text[-30:]
-    if tail.endswith(".") and (word := _LAST_WORD.search(tail[:-1])):
-        is_initial = len(word[0]) == 1 and word[0].isupper() and word[0] != "I"
-        return not is_initial and fold(word[0]) not in abbreviations
-    return ENDS_SENTENCE.search(tail) is not None
+    """Whether text that is still being written may end here. With nothing after it to judge by, an initial goes on."""
+    word = _word_before_stop(text)
+    if not word:
+        return ENDS_SENTENCE.search(text[-30:]) is not None
+    is_initial = len(word) == 1 and word.isupper() and word != "I"
+    return not is_initial and not _is_abbreviation(word, abbreviations)
 
 
 def split_sentences(text: str, abbreviations: Container[str] = ()) -> Iterator[str]:
-    """The sentences of prose. As in generated text, a quotation stays whole."""
+    """The sentences of finished prose. As in generated text, a quotation stays whole."""
+    from sentencex import segment  # type: ignore[import-untyped]
+
     for paragraph in text.split("\n"):
-        start = 0
         has_capitals = not paragraph.islower()
-        for found in _BREAK.finditer(paragraph):
-            sentence = paragraph[start : found.end()]
-            if (has_capitals and (found[1] or found[2]).islower()) or not ends_sentence(sentence, abbreviations):
-                continue
-            if len(sentence) > 1000 or not unbalanced(sentence)[0]:
-                yield sentence.strip()
-                start = found.end()
-        if paragraph[start:].strip():
-            yield paragraph[start:].strip()
+        start = end = 0
+        # A lone surrogate can't be passed on; its stand-in has the same length.
+        for piece in segment("en", paragraph.encode(errors="replace").decode()):
+            word = _word_before_stop(paragraph[max(start, end - 40) : end].rstrip())
+            runs_on = (has_capitals and piece[:1].islower()) or (word and _is_abbreviation(word, abbreviations))
+            if not runs_on and (sentence := paragraph[start:end].strip()):
+                yield sentence
+                start = end
+            end += len(piece)
+        if sentence := paragraph[start:].strip():
+            yield sentence
+
+
+def _word_before_stop(text: str) -> str:
+    found = _LAST_WORD.search(text[-30:]) if text.endswith(".") else None
+    return found[0] if found else ""
+
+
+def _is_abbreviation(word: str, abbreviations: Container[str]) -> bool:
+    return word in TITLES or fold(word) in abbreviations
