@@ -25,6 +25,10 @@ class WishError(UsageError):
     """Wishes for a sentence that can't be met."""
 
 
+class GuideError(UsageError):
+    """A pretrained guide that can't be downloaded, read or run."""
+
+
 class ScrapeError(StoicgenError):
     """A page that could not be fetched, or that held no prose."""
 
