@@ -171,7 +171,7 @@ def page(browser, tmp_path):
     """With the test's folder served at its base address."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
         threading.Thread(target=server.serve_forever, args=[0.05]).start()
-        expect.set_options(timeout=60_000)
+        expect.set_options(timeout=30_000)
         with browser.new_context(base_url=f"http://127.0.0.1:{server.server_port}") as context:
             yield context.new_page()
         server.shutdown()
@@ -232,7 +232,6 @@ def test_online_the_page_fetches_the_runtime_and_says_when_it_cannot(page, runti
     page.route(re.compile("^https:"), lambda route: route.abort())
     page.goto("/site/")
     expect(page.get_by_role("status")).to_contain_text(" and ".join(RUNTIME_FILES))
-    for name in RUNTIME_FILES:
-        page.route(online + name, partial(lambda file, route: route.fulfill(path=file), runtime / name))
+    page.route(online + "*", lambda route: route.fulfill(path=runtime / route.request.url.removeprefix(online)))
     page.reload()
     expect(page.get_by_role("listitem")).to_have_count(24)
