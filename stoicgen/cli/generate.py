@@ -10,7 +10,7 @@ from stoicgen.display.terminal import console, write_line, write_result
 from stoicgen.errors import UsageError
 
 if TYPE_CHECKING:
-    from stoicgen.generation.results import Round
+    from stoicgen.generation.results import Generation, Round
 
 MOST_BOARDS = 50  # rounds; in a longer run, only the standings are shown unless asked
 
@@ -33,6 +33,12 @@ def generate(
     min_words: Annotated[int | None, Option(metavar="N", help="The fewest words in a sentence.")] = None,
     max_words: Annotated[int | None, Option(metavar="N", help="The most words in a sentence.")] = None,
     max_chars: Annotated[int | None, Option(metavar="N", help="The most characters in a sentence.")] = None,
+    min_chars: Annotated[int | None, Option(metavar="N", help="The fewest characters in a sentence.")] = None,
+    ends_with: Annotated[str | None, Option(metavar="TEXT", help="How each item or line must end.")] = None,
+    separate: Annotated[bool, Option("--separate", help="Independent sentences, one a line.")] = False,
+    guide: options.Guide = False,
+    topic: Annotated[str | None, Option(metavar="TEXT", help="What to write about. Implies --guide.")] = None,
+    guide_model: options.GuideModel = None,
     avoid: Annotated[list[Path] | None, Option(metavar="FILE", help="Repeat no sentence of this file.")] = None,
     invent: Annotated[bool, Option("--invent", help="Allow words that the corpus lacks.")] = False,
     weight: options.Weights = None,
@@ -62,9 +68,17 @@ def generate(
         min_words=min_words,
         max_words=max_words,
         max_chars=max_chars,
+        min_chars=min_chars,
+        ends_with=ends_with,
+        separate=separate,
+        guide=guide,
+        topic=topic,
+        guide_model=guide_model,
         avoid=[reading.read_text(path) for path in avoid or ()],
     )
     with options.open_ensemble(models, members, weight, grammar, grammar_server, grammar_language) as ensemble:
+        if settings.is_guided:
+            options.load_guide(ensemble, guide_model)
         if interactive:
             from stoicgen.cli.steering import steer
 
@@ -73,35 +87,39 @@ def generate(
             write_result(steer(ensemble, seed, sentences, random_seed, settings) + "\n")
             return
         rounds = ensemble.rounds(seed, sentences, random_seed=random_seed, settings=settings)
-        if as_json:
-            options.write_json(Generation(list(rounds)).as_dict())
-            return
-        shows_rounds = sentences <= MOST_BOARDS if board is None else board
+        shows_rounds = not as_json and (sentences <= MOST_BOARDS if board is None else board)
         # On one screen the boards already show each winner, and the whole text reads better at the end.
-        streams = not (shows_rounds and sys.stdout.isatty() and sys.stderr.isatty())
-        generation = Generation(_show(rounds, shows_rounds, streams))
-    if board is not False:
+        streams = not as_json and not (shows_rounds and sys.stdout.isatty() and sys.stderr.isatty())
+        generation = Generation([])
+        try:
+            _show(rounds, generation.rounds, shows_rounds, streams)
+        finally:  # what was found before a list ran out, or before Ctrl-C, is still printed
+            if generation.rounds:
+                _close(generation, as_json, board is not False, streams)
+
+
+def _close(generation: "Generation", as_json: bool, shows_standings: bool, has_streamed: bool) -> None:
+    if as_json:
+        options.write_json(generation.as_dict())
+        return
+    if has_streamed:
+        write_result("\n")
+    if shows_standings:
         from stoicgen.display.leaderboard import standings_board
 
         console().print("", standings_board(generation))
         voice_used = f"voice {generation.voice}; " if generation.voice else ""
         write_line(f"{voice_used}--random-seed {generation.random_seed} repeats this run")
-    if not streams:
+    if not has_streamed:
         write_result(f"\n{generation.text}\n")
 
 
-def _show(rounds: Iterable["Round"], shows_rounds: bool, streams: bool) -> list["Round"]:
-    shown: list[Round] = []
-    try:
-        for round_ in rounds:
-            shown.append(round_)
-            if streams:
-                write_result(round_.separator + round_.winner.text)
-            if shows_rounds:
-                from stoicgen.display.leaderboard import round_board
+def _show(rounds: Iterable["Round"], shown: list["Round"], shows_rounds: bool, streams: bool) -> None:
+    for round_ in rounds:
+        shown.append(round_)
+        if streams:
+            write_result(round_.separator + round_.winner.text)
+        if shows_rounds:
+            from stoicgen.display.leaderboard import round_board
 
-                console().print("", round_board(len(shown), round_))
-    finally:
-        if streams and shown:
-            write_result("\n")
-    return shown
+            console().print("", round_board(len(shown), round_))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from stoicgen.display.terminal import write_line, write_result
+from stoicgen.display.terminal import console, write_line, write_result
 from stoicgen.errors import UsageError
 
 if TYPE_CHECKING:
@@ -22,6 +22,10 @@ Weights = Annotated[list[str] | None, Option("--weight", metavar="SCORER=N", hel
 UseGrammar = Annotated[bool, Option("--grammar", help="Score grammar too, with a local LanguageTool (needs Java).")]
 GrammarServer = Annotated[str | None, Option(metavar="URL", help="Score grammar with this LanguageTool server.")]
 GrammarLanguage = Annotated[str, Option(metavar="CODE", help="The language that LanguageTool checks.")]
+Guide = Annotated[bool, Option("--guide", help="Ask a pretrained language model too. Downloads 270 MB on first use.")]
+GuideModel = Annotated[
+    str | None, Option(metavar="NAME|DIR", help="The guide, from the Hugging Face hub or a folder. Implies --guide.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -59,3 +63,22 @@ def open_ensemble(
 
             scorers["grammar"] = stack.enter_context(Grammar(grammar_server, grammar_language))
         yield Ensemble.load(models, members=split_commas(members), scorers=scorers, weights=shares)
+
+
+def load_guide(ensemble: "Ensemble", name: str | None) -> None:
+    """With any download announced and shown."""
+    from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+
+    columns = (BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=console(), transient=True, disable=not console().is_interactive) as bar:
+
+        def show(done: int, total: int) -> None:
+            if not bar.tasks:
+                write_line(f"downloading the guide, {total / 1e6:,.0f} MB, from huggingface.co; this happens once")
+                bar.add_task("", total=total)
+            bar.update(bar.task_ids[0], completed=done)
+
+        guide = ensemble.load_guide(name, show)
+    write_line(f"guided by {guide.name}")
+    if guide.warning:
+        write_line(guide.warning)

@@ -20,7 +20,8 @@ def steer(ensemble: Ensemble, seed: str, sentences: int, random_seed: int | None
         written = [text for _, text in chosen]
         rounds = rounds or ensemble.rounds(seed, None, random_seed=random_seed, settings=settings, written=written)
         round_ = next(rounds)
-        random_seed, settings = round_.random_seed, replace(settings, voice=round_.voice)
+        random_seed = round_.random_seed
+        settings = settings if settings.separate else replace(settings, voice=round_.voice)
         console().print("", round_board(len(chosen) + 1, round_, numbered=True))
         answer = _ask(round_)
         if answer == "q":

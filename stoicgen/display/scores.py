@@ -10,11 +10,13 @@ from stoicgen.scoring.jury import Score
 
 MEANINGS = {
     "punctuation": "an ending, balanced quotes and brackets, spacing",
-    "repetition": "no word pair comes twice",
+    "repetition": "no telling word pair comes twice",
     "vocabulary": "real words of the corpus",
     "fluency": "likelihood under the members; 0.5 is usual for the corpus",
+    "coherence": "words that are likelier together than apart",
     "novelty": "nothing copied from the corpus",
-    "substance": "enough different words to say something",
+    "substance": "words that say something, however few",
+    "guide": "likelihood under the pretrained guide",
     "grammar": "nothing that LanguageTool objects to",
 }
 
@@ -35,6 +37,8 @@ def explained(score: Score) -> Group:
 
 
 def legend(weights: dict[str, float]) -> Text:
-    total = sum(weights.values())
+    total = sum(weights.values()) or 1
     lines = (f"{name:12}{weight / total:4.0%}  {MEANINGS.get(name, '')}" for name, weight in weights.items())
-    return Text("\n".join(["", "Each part runs from 0 to 1, and has this share of the score:", *lines]), "dim")
+    return Text(
+        "\n".join(["", "Each part runs from 0 to 1, and has this weight in their geometric mean:", *lines]), "dim"
+    )

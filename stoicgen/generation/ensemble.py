@@ -1,30 +1,32 @@
 """An ensemble of trained members: it writes, scores and measures text."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from stoicgen import limits
-from stoicgen.errors import UsageError
-from stoicgen.generation.contest import running_text
-from stoicgen.generation.items import items
-from stoicgen.generation.proposals import Stage
-from stoicgen.generation.results import Evaluation, Generation, Round
-from stoicgen.generation.seeds import lead_in, read_seed
+from stoicgen.errors import UsageError, WishError
+from stoicgen.generation import penalties
+from stoicgen.generation.constraints import Constraints
+from stoicgen.generation.lexicon_mask import LexiconMask
+from stoicgen.generation.prompt import read_seed, voice_index
+from stoicgen.generation.results import Evaluation, Generation, Inspection, Round, Surprisal
+from stoicgen.generation.rounds import running_text, separate_texts
 from stoicgen.generation.settings import Settings
-from stoicgen.generation.spelling import Speller
-from stoicgen.generation.wishes import Wishes
+from stoicgen.generation.state import GenerationState
 from stoicgen.inference.panel import Panel
 from stoicgen.inference.reading import read_apart, read_running_text
 from stoicgen.inference.session import Floats
+from stoicgen.notebook import html_table
 from stoicgen.scoring.inputs import Context, Scorer, Sentence
-from stoicgen.scoring.jury import Jury, Score
+from stoicgen.scoring.jury import GUIDE, Jury, Score
 from stoicgen.store.folder import Folder
 from stoicgen.store.manifest import CONSENSUS, CharacterManifest
 from stoicgen.store.runs import BUNDLED, open_models
@@ -34,6 +36,10 @@ from stoicgen.text.alphabet import UNKNOWN, Alphabet
 from stoicgen.text.cleaning import normalise
 from stoicgen.text.lanes import line_spans
 
+if TYPE_CHECKING:
+    from stoicgen.generation.guide import Guide
+
+LONGEST_INSPECTED = 20_000  # characters
 UNKNOWN_BITS = 20  # to say which character it was
 
 
@@ -47,7 +53,9 @@ class Ensemble:
         alphabet = Alphabet(self.manifest.alphabet)
         self._panel = Panel(team, alphabet)
         lexicon, has_words = self._corpus.lexicon, self._corpus.habits.has_words
-        self._speller = cache(lambda invent: Speller(alphabet, lexicon, may_invent=invent or not has_words))
+        self._mask = cache(lambda invent: LexiconMask(alphabet, lexicon, may_invent=invent or not has_words))
+        self._guides: dict[str | None, Guide] = {}
+        self._loading = threading.Lock()
 
     @classmethod
     def load(
@@ -68,8 +76,17 @@ class Ensemble:
     def generate(
         self, seed: str = "", sentences: int = 5, *, random_seed: int | None = None, settings: Settings = Settings()
     ) -> Generation:
-        """Write so many sentences, lines or items, beginning with the seed."""
-        return Generation(list(self.rounds(seed, sentences, random_seed=random_seed, settings=settings)))
+        """Write so many sentences, lines or items, beginning with the seed.
+
+        If they run out, the `WishError` has those that were found as its `found`.
+        """
+        rounds: list[Round] = []
+        try:
+            rounds.extend(self.rounds(seed, sentences, random_seed=random_seed, settings=settings))
+        except WishError as error:
+            error.found = Generation(rounds) if rounds else None  # type: ignore[attr-defined]
+            raise
+        return Generation(rounds)
 
     def rounds(
         self,
@@ -88,36 +105,51 @@ class Ensemble:
             raise UsageError(
                 "written is one string; pass a list with a sentence for each round, or pass it as the seed"
             )
-        if written and not written[0].startswith(seed) and self.manifest.kind != "items":
+        if written and not written[0].startswith(seed) and self.manifest.kind != "items" and not settings.separate:
             seed = ""  # it was edited away
         if sentences is not None and sentences < 1:
             raise UsageError(f"sentences is {sentences}; expected 1 or more")
         number = secrets.randbelow(2**32) if random_seed is None else random_seed
         if number < 0:
             raise UsageError(f"the random seed is {number}; expected 0 or more")
-        context, panel = self._context(), self._panel
-        stage = Stage(
-            panel,
-            self._speller(settings.invent),
-            dict(zip(panel.names, np.eye(len(panel.names), dtype=np.float32), strict=True))
-            | {CONSENSUS: self._mixture},
+        context = self._context()
+        guide = self.load_guide(settings.guide_model) if settings.is_guided else None
+        topic_words = guide.prompt.topic_words(settings.topic.strip()) if guide and settings.topic else frozenset()
+        run = GenerationState(
+            self._panel,
+            self._contestants(with_consensus=settings.effort != "sample"),
+            self._mixture,
+            self._mask(settings.invent),
             self.jury,
             context,
             settings,
-            Wishes(settings, context, panel.alphabet),
-            np.random.default_rng(number),
+            Constraints(settings, context, self._panel.alphabet, topic_words),
+            penalties.GUIDED if guide else penalties.UNGUIDED,
+            guide,
             number,
+            np.random.default_rng(number),
         )
-        start, gap, voice = read_seed(stage, self.manifest, seed)
-        stage.wishes.keep_to(voice)
-        if not written:
-            stage.wishes.check_opening(start.opening)
-        contest = items if context.kind == "items" else running_text
-        decided = islice(contest(stage, start, seed + gap, written), sentences)
-        return (Round(candidates, separator, voice, number) for separator, candidates in decided)
+        prompts = read_seed(run, self.manifest, seed)
+        contest = running_text if context.unit.follows_on and not settings.separate else separate_texts
+        if not written or contest is separate_texts:
+            run.constraints.check_opening(prompts[0][0].opening)
+        return islice(contest(run, prompts, written), sentences)
 
-    def score(self, sentences: Iterable[str]) -> list[Score]:
-        """Score each sentence, line or item on its own."""
+    def load_guide(self, name: str | None = None, on_download: Callable[[int, int], None] | None = None) -> "Guide":
+        """Guided calls do this themselves. Call it first to follow a download, in bytes done and in all."""
+        from stoicgen.generation.guide import Guide
+        from stoicgen.pretrained.language_model import DEFAULT, LanguageModel
+
+        if self._context().is_names:
+            raise UsageError("a guide chooses among words, and these models make up names; leave out the guide")
+        with self._loading:
+            if name not in self._guides:
+                model = LanguageModel.load(name or DEFAULT, on_download)
+                self._guides[name] = Guide(model, self._panel, self._context())
+            return self._guides[name]
+
+    def score(self, sentences: Iterable[str], guide: bool = False, guide_model: str | None = None) -> list[Score]:
+        """Score each sentence, line or item on its own. With a guide, its opinion joins the jury."""
         typed = [sentences] if isinstance(sentences, str) else list(sentences)
         texts = [normalise(text).replace("\n", " ").strip() for text in typed]
         for number, text in enumerate(texts, 1):
@@ -127,15 +159,17 @@ class Ensemble:
         if not texts:
             return []
         context, alphabet = self._context(), self._panel.alphabet
-        lead = len(lead_in(context))
-        whole = "".join(f"{lead_in(context)}{text}\n" for text in texts)
+        lead = len(context.unit.lead_in)
+        whole = "".join(f"{context.unit.lead_in}{text}\n" for text in texts)
         symbols = alphabet.encode(alphabet.adapt(whole, self.manifest.habits.unusual_quotes))
         lengths = np.array([len(text) for text in texts])
         starts = np.cumsum(lengths + lead + 1) - lengths - 1
         # A line or an item is also charged for ending where it does.
-        ends = starts + np.maximum(1, lengths + (context.kind != "prose"))
+        ends = starts + np.maximum(1, lengths + len(context.unit.terminator))
         found = read_apart(self._panel, symbols, starts, ends, warm_up=lead)
         read = [Sentence(text, -np.log2(seen @ self._mixture)) for text, seen in zip(texts, found, strict=True)]
+        if guide or guide_model:
+            return self.jury.with_scorer(GUIDE, self.load_guide(guide_model).reading("")).score(read, context)
         return self.jury.score(read, context)
 
     def evaluate(self, text: str) -> Evaluation:
@@ -154,6 +188,35 @@ class Ensemble:
             bits -= np.log2(np.column_stack([seen @ self._mixture, seen])).sum(axis=0, dtype=np.float64)
         together, *apart = (bits / len(symbols)).tolist()
         return Evaluation(len(symbols), together, dict(zip(panel.names, apart, strict=True)))
+
+    def inspect(self, text: str, voice: str | None = None) -> Inspection:
+        """How much each character surprised the members, and what each contestant expects after the last."""
+        if len(text) > LONGEST_INSPECTED:
+            raise UsageError(f"the text has {len(text):,} characters; inspect up to {LONGEST_INSPECTED:,} at a time")
+        network, text = self._panel, normalise(text)
+        start, _ = network.read(network.start([voice_index(self.manifest, voice)]), self._context().unit.lead_in)
+        adapted = network.alphabet.adapt(text, self.manifest.habits.unusual_quotes)
+        state, seen = network.read(start, adapted)
+        bits = -np.log2(seen[:, 0] @ self._mixture) + UNKNOWN_BITS * (network.alphabet.encode(adapted) == UNKNOWN)
+        expected = {}
+        for name, weights in self._contestants(with_consensus=True).items():
+            chances = dict(zip(network.alphabet.characters, (weights @ state.probabilities[0]).tolist(), strict=True))
+            del chances[network.alphabet.characters[UNKNOWN]]
+            expected[name] = dict(sorted(chances.items(), key=lambda pair: -pair[1]))
+        return Inspection(list(map(Surprisal, text, bits.tolist())), expected)
+
+    def __repr__(self) -> str:
+        return f"<Ensemble of {', '.join(self.members)}, trained on {self.manifest.corpus}>"
+
+    def _repr_html_(self) -> str:
+        members = (member for member in self.manifest.best_first if member.name in self.members)
+        rows = ([m.name, m.spec.cell, m.spec.layers, m.spec.units, m.bits, m.mixture_weight] for m in members)
+        return html_table(["member", "cell", "layers", "units", "held-out bits a character", "weight"], rows)
+
+    def _contestants(self, with_consensus: bool) -> dict[str, Floats]:
+        names = self._panel.names
+        own = dict(zip(names, np.eye(len(names), dtype=np.float32), strict=True))
+        return own | {CONSENSUS: self._mixture} if with_consensus and len(names) > 1 else own
 
     def _context(self) -> Context:
         return Context(self.manifest.kind, self._corpus, max(0.05, self.manifest.bits or 2))

@@ -1,6 +1,7 @@
-"""All of an ensemble's members, run forward together."""
+"""An ensemble's members, run forward together."""
 
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from stoicgen.inference.session import Floats, Session
 from stoicgen.store.specs import CharacterSpec
 from stoicgen.store.team import Member
 from stoicgen.text.alphabet import BOUNDARY, Alphabet, Symbols
-from stoicgen.text.features import REACH, Features, Featuriser
+from stoicgen.text.features import REACH, Featuriser
 from stoicgen.text.lanes import Lanes
 
 Rows = NDArray[np.intp]
@@ -26,16 +27,21 @@ class State:
     probabilities: Floats  # (rows, members, symbols): of what comes next
     recent: Symbols  # (rows, REACH)
     voices: Rows  # (rows,)
-    memory: list[Floats]  # each (rows, units)
+    hidden: list[Floats]  # for each member, all its layers' states side by side: (rows, width)
 
-    def row(self, index: int) -> Self:
-        one = [index]
-        return replace(
-            self,
-            probabilities=self.probabilities[one],
-            recent=self.recent[one],
-            voices=self.voices[one],
-            memory=[each[one] for each in self.memory],
+    def take(self, rows: Rows | list[int]) -> "State":
+        return State(self.probabilities[rows], self.recent[rows], self.voices[rows], [h[rows] for h in self.hidden])
+
+    def of_members(self, members: list[int]) -> "State":
+        return State(self.probabilities[:, members], self.recent, self.voices, [self.hidden[m] for m in members])
+
+    @staticmethod
+    def joined(states: list["State"]) -> "State":
+        return State(
+            np.concatenate([each.probabilities for each in states]),
+            np.concatenate([each.recent for each in states]),
+            np.concatenate([each.voices for each in states]),
+            [np.concatenate(own) for own in zip(*(each.hidden for each in states), strict=True)],
         )
 
 
@@ -44,62 +50,87 @@ class Panel:
         self.names = [member.name for member in members]
         self.alphabet = alphabet
         self._featuriser = Featuriser(alphabet)
-        self._widths = [member.spec.units for member in members for _ in range(member.spec.layers * member.spec.states)]
-        self._memory_names = [f"memory{index}" for index in range(len(self._widths))]
+        self._widths = [member.spec.units * member.spec.layers * member.spec.states for member in members]
+        self._sessions = list(map(_step_session, members))
 
-        graph = Graph()
-        features, parents = graph.input("features", np.int32), graph.input("parents", np.int64)
-        memories = (graph.op("Gather", graph.input(name, np.float32), parents) for name in self._memory_names)
-        distributions, next_memory = [], []
-        for member in members:
-            own = [next(memories) for _ in range(member.spec.layers * member.spec.states)]
-            distribution, after = add_step(graph, member.spec, member.weights, features, own)
-            distributions.append(graph.op("Unsqueeze", distribution, np.array([1], np.int64)))
-            next_memory += after
-        for value in [graph.op("Concat", *distributions, axis=1), *next_memory]:
-            graph.output(value)
-        self._session = Session(graph)
+    def of_members(self, members: list[int]) -> Self:
+        """Some of the members, at no cost for the others."""
+        some = copy(self)
+        some.names = [self.names[member] for member in members]
+        some._widths = [self._widths[member] for member in members]
+        some._sessions = [self._sessions[member] for member in members]
+        return some
 
     def start(self, voices: list[int]) -> State:
         """A row for each voice, at the start of a text."""
         rows = len(voices)
-        unread = State(
-            np.empty(0, np.float32), np.full((rows, REACH), BOUNDARY, np.uint16), np.array(voices), self._blank(rows)
-        )
-        return self.advance(unread, np.arange(rows), np.full(rows, BOUNDARY))
+        return self.advance(self._blank(np.full((rows, REACH), BOUNDARY, np.uint16), voices), np.arange(rows), BOUNDARY)
 
-    def advance(self, state: State, parents: Rows, symbols: NDArray[np.integer]) -> State:
+    def advance(self, state: State, parents: Rows, symbols: NDArray[np.integer] | int) -> State:
         """Row i of the result is row parents[i] of the state, after it has read symbols[i]."""
         recent = np.empty((len(parents), REACH), np.uint16)
         recent[:, :-1] = state.recent[parents, 1:]
         recent[:, -1] = symbols
         voices = state.voices[parents]
-        probabilities, *memory = self._step(self._featuriser.at(recent, voices), parents, state.memory)
-        return State(probabilities, recent, voices, memory)
+        features = self._featuriser.at(recent, voices)
+        probabilities = np.empty((len(parents), len(self.names), len(self.alphabet)), np.float32)
+        hidden = []
+        for member, (session, before) in enumerate(zip(self._sessions, state.hidden, strict=True)):
+            probabilities[:, member], after = session.run({"features": features, "parents": parents, "hidden": before})
+            hidden.append(after)
+        return State(probabilities, recent, voices, hidden)
 
     def read(self, state: State, text: str) -> tuple[State, Floats]:
         """Every row reads one text. Also gives each character's probability: (characters, rows, members)."""
-        rows = np.arange(len(state.voices))
-        probabilities = np.empty((len(text), len(rows), len(self.names)), np.float32)
-        for position, symbol in enumerate(self.alphabet.encode(text)):
-            probabilities[position] = state.probabilities[:, :, symbol]
-            state = self.advance(state, rows, np.full(len(rows), symbol))
-        return state, probabilities + TINY
+        state, found = self.read_each(state, [text] * len(state.voices))
+        return state, np.stack(found, axis=1)
+
+    def read_each(self, state: State, texts: list[str]) -> tuple[State, list[Floats]]:
+        """Row i reads texts[i]. Also gives, for each, its characters' probabilities: (characters, members)."""
+        lengths = np.array([len(text) for text in texts])
+        longest = int(lengths.max())
+        padded = self.alphabet.encode("".join(text.ljust(longest) for text in texts)).reshape(len(texts), longest)
+        state, found = self._read(state, np.hstack([state.recent, padded]), lengths)
+        return state, [row[:length] for row, length in zip(found, lengths, strict=True)]
 
     def measure(self, lanes: Lanes, voice: int) -> Floats:
         """Each member's probability of each counted target, lane after lane: (targets, members)."""
-        features = self._featuriser.along(lanes.inputs, voice).swapaxes(0, 1)
-        rows = np.arange(len(lanes.symbols))
-        memory = self._blank(len(rows))
-        found = np.empty((*lanes.counted.shape, len(self.names)), np.float32)
-        for step, targets in enumerate(lanes.targets.T):
-            probabilities, *memory = self._step(np.ascontiguousarray(features[step]), rows, memory)
-            found[:, step] = probabilities[rows, :, targets]
-        return found[lanes.counted] + TINY
+        rows, steps = lanes.counted.shape
+        blank = self._blank(np.roll(lanes.symbols[:, :REACH], 1, axis=1), [voice] * rows)
+        first = self.advance(blank, np.arange(rows), lanes.symbols[:, REACH - 1])
+        return self._read(first, lanes.symbols, np.full(rows, steps))[1][lanes.counted]
 
-    def _blank(self, rows: int) -> list[Floats]:
-        return [np.zeros((rows, width), np.float32) for width in self._widths]
+    def _read(self, state: State, symbols: Symbols, lengths: Rows) -> tuple[State, Floats]:
+        """symbols (rows, REACH + steps) -> each row's state at its length, and probabilities (rows, steps, members).
 
-    def _step(self, features: Features, parents: Rows, memory: list[Floats]) -> list[Floats]:
-        memories = dict(zip(self._memory_names, memory, strict=True))
-        return self._session.run({"features": features, "parents": parents, **memories})
+        One member at a time, so that its weights stay in the processor's cache.
+        """
+        rows, targets = np.arange(len(symbols)), symbols[:, REACH:].T
+        features = np.ascontiguousarray(self._featuriser.along(symbols, state.voices).swapaxes(0, 1)[1:])
+        ending = {int(length) - 1: rows[lengths == length] for length in np.unique(lengths)}
+        found = np.empty((len(rows), len(targets), len(self.names)), np.float32)
+        last = state.take(rows)
+        last.recent[:] = symbols[rows[:, None], lengths[:, None] + np.arange(REACH)]
+        for member, session in enumerate(self._sessions):
+            predicted, hidden = state.probabilities[:, member], state.hidden[member]
+            for step, target in enumerate(targets):
+                found[:, step, member] = predicted[rows, target]
+                predicted, hidden = session.run({"features": features[step], "parents": rows, "hidden": hidden})
+                if (done := ending.get(step)) is not None:
+                    last.probabilities[done, member], last.hidden[member][done] = predicted[done], hidden[done]
+        return last, found + TINY
+
+    def _blank(self, recent: Symbols, voices: list[int]) -> State:
+        hidden = [np.zeros((len(voices), width), np.float32) for width in self._widths]
+        return State(np.empty(0, np.float32), recent, np.array(voices), hidden)
+
+
+def _step_session(member: Member[CharacterSpec]) -> Session:
+    graph = Graph()
+    features, parents = graph.input("features", np.int32), graph.input("parents", np.int64)
+    hidden = graph.op("Gather", graph.input("hidden", np.float32), parents)
+    before = graph.split(hidden, member.spec.layers * member.spec.states)
+    probabilities, after = add_step(graph, member.spec, member.weights, features, before)
+    graph.output(probabilities)
+    graph.output(graph.op("Concat", *after, axis=1))
+    return Session(graph)

@@ -1,7 +1,8 @@
-"""Likelihood under the other members."""
+"""Likelihood under the members' consensus."""
 
 from stoicgen.scoring.inputs import Context, Sentence, Verdict
 
+STEEPNESS = 3
 SURPRISING = 12  # times the usual bits of a character, spent on one word
 
 
@@ -13,4 +14,4 @@ def fluency(sentence: Sentence, context: Context) -> Verdict:
         for index, (start, end) in enumerate(sentence.spans)
         if sum(bits[start : end + 1]) > SURPRISING * context.usual_bits
     ]
-    return Verdict(1 / (1 + (sum(bits) / len(bits) / context.usual_bits) ** 2), faults)
+    return Verdict(1 / (1 + (sum(bits) / len(bits) / context.usual_bits) ** STEEPNESS), faults)

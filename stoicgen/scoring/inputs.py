@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from stoicgen.text.kinds import Kind
 from stoicgen.text.survey import Survey
+from stoicgen.text.units import UNITS, Unit
 from stoicgen.text.words import WORD, fold, word_hash, words_of
 
 RECENT_WORDS = 2500
@@ -23,7 +24,7 @@ class Sentence:
     """A sentence, a line of verse or an item."""
 
     text: str
-    bits: NDArray[np.float32]  # how much each character surprised the members who did not write it
+    bits: NDArray[np.float32]  # how much each character surprised the members' consensus
 
     @cached_property
     def words(self) -> list[str]:
@@ -54,12 +55,25 @@ class Context:
     _pair_counts: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     @property
+    def unit(self) -> Unit:
+        return UNITS[self.kind]
+
+    @property
+    def is_names(self) -> bool:
+        """A list whose items are made up letter by letter, not of words."""
+        return not (self.unit.follows_on or self.corpus.habits.has_words)
+
+    @property
     def recent_words(self) -> Set[str]:
         return self._word_counts.keys()
 
     @property
     def recent_pairs(self) -> Set[tuple[str, str]]:
         return self._pair_counts.keys()
+
+    def times_said(self, word: str) -> tuple[int, int]:
+        """Lately; and out of how many words."""
+        return self._word_counts.get(word, 0), len(self._words)
 
     def remember(self, text: str) -> None:
         words = [*words_of(text)[-RECENT_WORDS:], ""]  # the blank keeps pairs from spanning two texts

@@ -1,10 +1,15 @@
-"""The scorers together: one weighted score, with its parts and its reasons."""
+"""The scorers together: one score, with its parts and its reasons.
+
+The mean is geometric, so that good punctuation can't make up for nonsense.
+"""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from stoicgen.errors import UsageError
+from stoicgen.notebook import html_table
+from stoicgen.scoring.coherence import coherence
 from stoicgen.scoring.fluency import fluency
 from stoicgen.scoring.inputs import Context, Fault, Scorer, Sentence, Verdict
 from stoicgen.scoring.novelty import novelty
@@ -14,18 +19,22 @@ from stoicgen.scoring.substance import substance
 from stoicgen.scoring.vocabulary import vocabulary
 
 SCORERS: dict[str, Scorer] = {
-    each.__name__: each for each in (punctuation, repetition, vocabulary, fluency, novelty, substance)
+    each.__name__: each for each in (punctuation, repetition, vocabulary, fluency, coherence, novelty, substance)
 }
+GUIDE = "guide"  # the scorer that joins when there is a guide
 # From scripts/fit_weights.py.
 WEIGHTS = {
-    "punctuation": 0.15,
-    "repetition": 0.11,
-    "vocabulary": 0.03,
-    "fluency": 0.33,
-    "novelty": 0.16,
-    "substance": 0.21,
+    "punctuation": 0.2,
+    "repetition": 0.12,
+    "vocabulary": 0.08,
+    "fluency": 0.25,
+    "coherence": 0.1,
+    "novelty": 0.1,
+    "substance": 0.15,
 }
+DEFAULT_WEIGHTS = WEIGHTS | {GUIDE: 1.0}
 ADDED_WEIGHT = 0.25
+LEAST_PART = 0.01  # so that sentences which all fail one scorer are still ranked by the others
 
 
 @dataclass(frozen=True)
@@ -35,19 +44,29 @@ class Score:
     parts: dict[str, float]
     faults: dict[str, list[Fault]]  # by scorer
 
+    def _repr_html_(self) -> str:
+        return html_table(["text", "score", *self.parts], [[self.text, self.score, *self.parts.values()]])
+
 
 class Jury:
     def __init__(self, scorers: Mapping[str, Scorer], weights: Mapping[str, float]) -> None:
         """The built-in scorers and these. One with a `prepare` method is first given all of a round's sentences."""
         self._scorers = SCORERS | dict(scorers)
+        self._given_weights = dict(weights)
         for name, weight in weights.items():
-            if name not in self._scorers:
+            if name not in self._scorers and name != GUIDE:
                 raise UsageError(f'there is no scorer "{name}"; expected one of {", ".join(self._scorers)}')
             if not 0 <= weight < math.inf:
                 raise UsageError(f"the weight of {name} is {weight}; expected 0 or more")
-        self.weights = {name: weights.get(name, WEIGHTS.get(name, ADDED_WEIGHT)) for name in self._scorers}
+        self.weights = {name: self.weight(name) for name in self._scorers}
         if not any(self.weights.values()):
             raise UsageError("every scorer's weight is 0; give at least one some weight")
+
+    def weight(self, name: str) -> float:
+        return self._given_weights.get(name, DEFAULT_WEIGHTS.get(name, ADDED_WEIGHT))
+
+    def with_scorer(self, name: str, scorer: Scorer) -> "Jury":
+        return Jury(self._scorers | {name: scorer}, self._given_weights)
 
     def score(self, sentences: list[Sentence], context: Context) -> list[Score]:
         for scorer in self._scorers.values():
@@ -68,5 +87,7 @@ class Jury:
                 raise UsageError(f"the scorer {name} gave {parts[name]}; expected a number from 0 to 1")
             if isinstance(result, Verdict) and result.faults:
                 faults[name] = result.faults
-        weighted = sum(self.weights[name] * value for name, value in parts.items())
-        return Score(sentence.text, weighted / (sum(map(self.weights.__getitem__, parts)) or 1), parts, faults)
+        weighted = sum(self.weights[name] * math.log(max(value, LEAST_PART)) for name, value in parts.items())
+        return Score(
+            sentence.text, math.exp(weighted / (sum(map(self.weights.__getitem__, parts)) or 1)), parts, faults
+        )

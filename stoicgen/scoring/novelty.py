@@ -10,7 +10,7 @@ SHORTEST_COPIED_LINE = 4  # words; a shorter line of verse, such as a speaker's 
 
 
 def copies_line(text: str, words: int, context: Context) -> bool:
-    is_whole = context.kind == "items" or (context.kind == "verse" and words >= SHORTEST_COPIED_LINE)
+    is_whole = not context.unit.ends_at_stop and (words >= SHORTEST_COPIED_LINE or not context.unit.follows_on)
     return is_whole and context.corpus.phrases.has_line(text)
 
 

@@ -16,7 +16,7 @@ def punctuation(sentence: Sentence, context: Context) -> Verdict:
     faults += [Fault(at, at + 1, "closes nothing") for at in stray]
     if context.corpus.habits.has_words:
         faults += [Fault(*found.span(), "is badly spaced") for found in BAD_SPACING.finditer(text)]
-    if context.kind == "prose":
+    if context.unit.ends_at_stop:
         if not ENDS_SENTENCE.search(text[-12:]):
             faults.append(Fault(text.rfind(" ") + 1, len(text), "has no stop after it"))
         if context.corpus.habits.capitalised and text[0].islower():

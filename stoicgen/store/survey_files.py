@@ -25,6 +25,8 @@ def read_survey(folder: Folder[CharacterManifest]) -> Survey:
 
 def write_survey(folder: Folder[CharacterManifest], survey: Survey) -> None:
     words = {"words": survey.lexicon.words, "counts": survey.lexicon.counts, "foreign": survey.foreign_words}
+    if folder.manifest.kind == "items" and not survey.habits.has_words:
+        words = {"words": [], "counts": [], "foreign": {}}  # they would be the list itself, and nothing needs them
     lexicon = json.dumps(words, ensure_ascii=False, separators=(",", ":")).encode()
     folder.write_files({LEXICON: lexicon, PAIRS: _npy(survey.phrases.pairs), RUNS: _npy(survey.phrases.runs)})
 

@@ -1,5 +1,6 @@
 """The words of a corpus, with their counts."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,6 +25,16 @@ class Lexicon:
     def count(self, word: str) -> int:
         index = bisect_left(self.words, word)
         return self.counts[index] if index < len(self.words) and self.words[index] == word else 0
+
+    def bits(self, word: str) -> float:
+        """Its surprisal, by frequency alone. An unknown word counts as seen once."""
+        return math.log2(max(2, self.total) / max(1, self.count(word)))
+
+    @cached_property
+    def entropy(self) -> float:
+        """The bits of the average word."""
+        total = max(2, self.total)
+        return max(1, sum(count * math.log2(total / count) for count in self.counts) / total)
 
     def continuations(self, prefix: str) -> Iterator[tuple[str, int]]:
         """Each letter that can follow a prefix, with the count of all the words that go on that way."""

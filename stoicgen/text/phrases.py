@@ -1,6 +1,5 @@
 """Hashes of a corpus's word pairs, runs of words and whole lines: what is stock, and what would be a copy."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import TypeVar
@@ -13,7 +12,6 @@ from stoicgen.text.words import fold, word_hash
 Hashes = NDArray[np.uint32]
 RUN = 5  # words in each stored run
 COPY = 8  # words that make a copy: so many, with every run among them in the corpus
-READER_MEMORY = 4000  # words
 _MULTIPLIER = 0x9E3779B1
 _Hash = TypeVar("_Hash", int, Hashes)
 
@@ -24,11 +22,6 @@ def run_hash(word_hashes: Sequence[_Hash]) -> _Hash:
     for each in word_hashes[1:]:
         total = (total * _MULTIPLIER + each) & 0xFFFFFFFF  # type: ignore[assignment]
     return total
-
-
-def stockness(count: int, corpus_words: int) -> float:
-    """From 0 to 1: the chance that a reader of a few pages has already met a word or pair with this count."""
-    return 1 - math.exp(-READER_MEMORY * (count - 1) / corpus_words) if count else 0
 
 
 def line_hash(line: str) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, zip_longest
 
 import numpy as np
@@ -13,13 +13,14 @@ from stoicgen.text.alphabet import CURLED
 from stoicgen.text.kinds import Kind
 from stoicgen.text.lexicon import Lexicon
 from stoicgen.text.phrases import RUN, Hashes, Phrases, line_hash, run_hash
-from stoicgen.text.sentences import split_sentences
+from stoicgen.text.units import UNITS
 from stoicgen.text.words import WORD, fold, is_unspaced, word_hash, words_of
 
 PIECE = 50_000  # characters handled at a time
 SAMPLE_PIECES = 20
 FOREIGN_SHARE = 0.06  # of another voice's rate
 FOREIGN_EVIDENCE = 20  # uses of a word, below which a difference may be chance
+UNSEEN_PAIRS = 0.15
 ENGLISH = frozenset("the and of to that it with you was for".split())
 
 
@@ -34,6 +35,8 @@ class Habits:
     unusual_quotes: str  # the straight marks if it mostly curls them, and the other way round
     capitalised: bool  # units seldom start with a small letter
     has_words: bool  # false for unspaced scripts and for lists of names, where a lexicon says nothing
+    has_character_pairs: bool = False  # a list of names whose phrases count pairs of characters, not of words
+    stanza_lines: tuple[int, ...] = ()  # in verse, the lengths of stanzas at evenly spaced percentiles
 
 
 @dataclass(frozen=True)
@@ -65,14 +68,18 @@ def survey(texts: list[str], kind: Kind, voices: Sequence[str | None] = ()) -> S
     lexicon = Lexicon(words, [counts[numbers[word]] for word in words])
 
     hashes = np.fromiter(map(word_hash, numbers), np.uint32)[stream]
-    pairs = np.stack(np.unique(_runs(hashes, 2), return_counts=True)).astype(np.uint32)
+    pairs = _counted_pairs(hashes)
     runs = sorted_set(np.concatenate([*lines, _runs(hashes[: 0 if kind == "items" else None], RUN)]))
 
     # Many small files are pieces too, so the sample is sized by characters.
     stride = sum(map(len, texts)) // (PIECE * SAMPLE_PIECES) + 1
     sample = "\n".join(text[start:end] for text, start, end in pieces[::stride])
-    foreign = _foreign_words(list(numbers), streams, piece_voices)
-    return Survey(lexicon, Phrases(pairs, runs), _habits(sample, kind, lexicon), foreign)
+    habits = _habits(sample, kind, lexicon)
+    if kind == "items" and not habits.has_words:
+        pairs = _counted_pairs(np.fromiter(map(word_hash, f"\n{sample}"), np.uint32))
+        # By Good and Turing's estimate, a new name would seldom need a pair that the list lacks.
+        habits = replace(habits, has_character_pairs=bool((pairs[1] == 1).sum() < UNSEEN_PAIRS * pairs[1].sum()))
+    return Survey(lexicon, Phrases(pairs, runs), habits, _foreign_words(list(numbers), streams, piece_voices))
 
 
 def sorted_set(hashes: Hashes) -> Hashes:
@@ -87,6 +94,10 @@ def _pieces(text: str) -> Iterator[tuple[int, int]]:
         end = next((found + 1 for found in breaks if found >= 0), start + 2 * PIECE)
         yield start, end
         start = end
+
+
+def _counted_pairs(hashes: Hashes) -> Hashes:
+    return np.stack(np.unique(_runs(hashes, 2), return_counts=True)).astype(np.uint32)
 
 
 def _runs(hashes: Hashes, length: int) -> Hashes:
@@ -117,7 +128,8 @@ def _foreign_words(words: list[str], streams: list[Hashes], voices: list[str | N
 
 def _habits(sample: str, kind: Kind, lexicon: Lexicon) -> Habits:
     abbreviations = find_abbreviations(sample)
-    units = list(split_sentences(sample, abbreviations) if kind == "prose" else filter(str.strip, sample.split("\n")))
+    units = UNITS[kind].split(sample, abbreviations)
+    stanzas = [len(UNITS[kind].split(each, ())) for each in re.split(r"\n\s*\n", sample)] if kind == "verse" else []
     short, usual = np.percentile([len(WORD.findall(unit)) for unit in units], [25, 50])
     counted = list(zip(lexicon.words, lexicon.counts, strict=True))
     unspaced = sum(times for word, times in counted if is_unspaced(word[0]))
@@ -134,7 +146,12 @@ def _habits(sample: str, kind: Kind, lexicon: Lexicon) -> Habits:
         ),
         capitalised=sum(unit[0].islower() for unit in units) < 0.2 * len(units),
         has_words=unspaced < lexicon.total / 2 and not is_names,
+        stanza_lines=_percentiles([lines for lines in stanzas if lines > 1]),  # a line alone is a title
     )
+
+
+def _percentiles(lengths: list[int]) -> tuple[int, ...]:
+    return tuple(np.percentile(lengths, np.arange(5, 100, 10), method="nearest").tolist()) if lengths else ()
 
 
 def find_abbreviations(sample: str) -> tuple[str, ...]:

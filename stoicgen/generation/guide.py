@@ -1,0 +1,105 @@
+"""A pretrained language model that chooses among the words that the contestants propose. It never adds one."""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from stoicgen.generation.guide_prompt import GuidePrompt
+from stoicgen.inference.panel import Panel
+from stoicgen.pretrained.language_model import LanguageModel
+from stoicgen.scoring.inputs import Context, Sentence
+
+if TYPE_CHECKING:
+    from stoicgen.generation.hypothesis import Hypothesis
+
+MOST_WORDS = 30_000  # of a corpus, the commonest, whose tokens the guide chooses among
+USUAL_BITS = 1.25  # a character, that a small language model spends on a sound sentence
+Proposed = list[list["Hypothesis"]]  # by contestant
+
+
+class Guide:
+    """For one ensemble."""
+
+    def __init__(self, model: LanguageModel, network: Panel, context: Context) -> None:
+        self.name, self.model = model.name, model
+        self.prompt = GuidePrompt(model, network, context)
+        lexicon = context.corpus.lexicon
+        words = [word for _, word in heapq.nlargest(MOST_WORDS, zip(lexicon.counts, lexicon.words, strict=True))]
+        capitalised = [word.capitalize() for word in words]
+        marks = [each for each in network.alphabet.characters[1:] if not each.isalpha()][:60]
+        pairs = (f"a{first}{second} {first}{second}a" for first in marks for second in ["", *marks])
+        every_use = " ".join(["", *words, *capitalised, *pairs, "\n".join(capitalised)])
+        self.vocabulary = model.vocabulary(sorted(set(model.tokens(every_use + every_use.replace("'", "’")[:20_000]))))
+        languages = {language.partition("-")[0] for language in model.languages}
+        is_foreign = languages and ("en" not in languages if context.corpus.is_english else languages == {"en"})
+        self.warning = (
+            f"{self.name} knows {', '.join(sorted(languages))}, and these models seem to write another language; "
+            "it may make their sentences worse, and --guide-model takes another"
+            if is_foreign
+            else None
+        )
+
+    def reading(self, before: str, topic: str = "", voice: str | None = None) -> "GuideReading":
+        return GuideReading(self, self.prompt.text(before, topic, voice))
+
+
+@dataclass
+class GuideReading:
+    """The guide, having read the text so far. It rescores a round's hypotheses, and is a scorer of its sentences."""
+
+    guide: Guide
+    prompt: str
+
+    def __post_init__(self) -> None:
+        model = self.guide.model
+        self._root = model.read(model.tokens(self.prompt.rstrip(" ")), self.guide.vocabulary)
+        self._gap = " " * self.prompt.endswith(" ")
+        self._nodes = {"": self._root}  # by the text of a hypothesis
+        self._bits: dict[str, float] = {}
+
+    def rescore(self, proposed: Proposed, weight: float, most: int, group: Callable[[str], int]) -> Proposed:
+        """The guide's last prediction ranks every word by its first token for free; only the best are run."""
+        parents = {each.parent.text for own in proposed for each in own if each.parent}
+        if opening := [text for text in parents if text not in self._nodes]:  # the seed's
+            self._run({text: ("", self._tokens("", text)) for text in opening})
+        chosen, wanted = [], {}
+        for own in proposed:
+            groups = defaultdict(list)
+            for each in own:
+                assert each.parent
+                tokens = self._tokens(each.parent.text, each.token)
+                first = self._nodes[each.parent.text].next_log_probability(tokens[0]) if tokens else 0
+                estimate = each.rank + weight * (first - 0.8 * each.log_probability)
+                groups[group(each.text)].append((estimate, len(groups[group(each.text)]), each, tokens))
+            best = [entry for found in groups.values() for entry in heapq.nlargest(-(-most // len(groups)), found)]
+            chosen.append([each for _, _, each, _ in best])
+            wanted |= {each.text: (each.parent.text, tokens) for _, _, each, tokens in best if each.parent}
+        self._nodes = {"": self._root} | {text: self._nodes[text] for text in parents}
+        self._run(wanted)
+        for each in (each for own in chosen for each in own):
+            each.score += weight * (self._nodes[each.text].log_probability - each.log_probability)
+        return [sorted(own, key=attrgetter("rank")) for own in chosen]
+
+    def prepare(self, sentences: list[Sentence]) -> None:
+        texts = [sentence.text for sentence in sentences if sentence.text.strip()]
+        for start in range(0, len(texts), 16):  # attention grows with the square of a batch
+            batch = texts[start : start + 16]
+            nodes = self.guide.model.extend([(self._root, self._tokens("", text)) for text in batch])
+            self._bits |= {text: -node.log_probability / math.log(2) for text, node in zip(batch, nodes, strict=True)}
+
+    def __call__(self, sentence: Sentence, context: Context) -> float:
+        return 1 / (1 + (self._bits[sentence.text] / len(sentence.text) / USUAL_BITS) ** 3)
+
+    def _tokens(self, before: str, token: str) -> list[int]:
+        """Our tokens end with their space, and the guide's start with it."""
+        gap = " " * before.endswith(" ") if before else self._gap
+        return self.guide.model.tokens(gap + (token.rstrip(" ") or "\n"))
+
+    def _run(self, wanted: dict[str, tuple[str, list[int]]]) -> None:
+        if wanted:
+            nodes = self.guide.model.extend([(self._nodes[parent], tokens) for parent, tokens in wanted.values()])
+            self._nodes |= dict(zip(wanted, nodes, strict=True))

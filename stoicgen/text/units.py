@@ -1,0 +1,52 @@
+"""What a round writes, for each kind of text: how it ends, and how it is joined to the next."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+from stoicgen.text.kinds import Kind
+from stoicgen.text.sentences import ends_sentence, split_sentences, unbalanced
+from stoicgen.text.words import is_unspaced
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str
+    ends_at_stop: bool  # or else at a newline
+    follows_on: bool  # from the one before
+
+    @property
+    def lead_in(self) -> str:
+        """After a first newline, what else stands before the start of a text."""
+        return "\n" * self.follows_on
+
+    @property
+    def terminator(self) -> str:
+        """What the members must also write to end one."""
+        return "" if self.ends_at_stop else "\n"
+
+    def is_whole_sentence(self, text: str, abbreviations: Container[str]) -> bool:
+        return self.ends_at_stop and ends_sentence(text, abbreviations) and not unbalanced(text)[0]
+
+    def unfinished(self, text: str, abbreviations: Container[str]) -> str:
+        """The end of a text that is not yet a whole unit."""
+        line = text.rpartition("\n")[2]
+        if not self.ends_at_stop:
+            return line
+        last = [*split_sentences(line, abbreviations)][-1:]
+        return "" if not last or ends_sentence(last[0], abbreviations) else line[line.rindex(last[0]) :]
+
+    def gap_after(self, text: str) -> str:
+        """What parts a finished unit from the next in its paragraph."""
+        if not text or text[-1].isspace():
+            return ""
+        return self.terminator or ("" if any(map(is_unspaced, text[-2:])) else " ")
+
+    def split(self, text: str, abbreviations: Container[str]) -> list[str]:
+        return list(split_sentences(text, abbreviations) if self.ends_at_stop else filter(str.strip, text.split("\n")))
+
+
+UNITS: dict[Kind, Unit] = {
+    "prose": Unit("sentence", ends_at_stop=True, follows_on=True),
+    "verse": Unit("line", ends_at_stop=False, follows_on=True),
+    "items": Unit("item", ends_at_stop=False, follows_on=False),
+}
