@@ -5,6 +5,7 @@ CORPUS_BYTES = 500 * MEGABYTE  # all files together, after unpacking
 ARCHIVE_FILES = 100_000
 ARCHIVE_DEPTH = 3
 PAGE_BYTES = 50 * MEGABYTE
+MARKUP_BYTES = 100 * MEGABYTE  # one page of HTML, or one part of an EPUB or a Word document
 ALPHABET = 12_000  # rarer characters become the unknown symbol
 MEMBERS = 1_000
 MEMBER_PARAMETERS = 100_000_000

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import re
 import unicodedata
 import zipfile
 from pathlib import Path
@@ -11,7 +12,7 @@ from conftest import assert_refused, run
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stoicgen import Corpus, bundled, limits
+from stoicgen import Corpus, Pairs, bundled, limits
 from stoicgen.errors import CorpusError
 from stoicgen.text.cleaning import lay_out, normalise
 
@@ -75,6 +76,8 @@ SAVED_FORMS = {
     "indented.txt": "\n".join(fill(each, 66, initial_indent="    ") for each in PARAGRAPHS * 1),
     "controls.txt": PROSE.replace("café", "\x1b[31mca\xadfé\x1b[0m\x07"),
     "old.txt": f"Title\n*END*THE SMALL PRINT! FOR ETEXTS*END*\n\n{WRAPPED}\nEnd of Project Gutenberg's Etext\nLegal",
+    "older.txt": "Title\n*END THE SMALL PRINT! FOR ETEXTS*END*\n\nA note\n\nMore is in other\nProject Gutenberg files."
+    f"\n\n{WRAPPED}\n\n*Project Gutenberg Etext of Title*\n",
     "new.txt": f"Title\n*** START OF THE PROJECT GUTENBERG EBOOK A\nB ***\n\nProduced by X\nand Y.\n\n{WRAPPED}\n"
     "*** END OF THE PROJECT GUTENBERG EBOOK A ***\nLegal",
     "post.md": "---\ntitle: A post\n---\n" + WRAPPED.replace("café", "**café**").replace("map", "[map](map.png)"),
@@ -133,6 +136,9 @@ def test_several_plausible_columns_are_listed():
         ("a.zip", b"not a zip", "damaged"),
         ("a.txt.gz", gzip.compress(PROSE.encode())[:-20], "damaged"),
         ("a.epub", zipped({"mimetype": "x"}), "damaged"),
+        ("a.docx", zipped({"word/document.xml": "not XML"}), "damaged"),
+        ("a.tar.gz", gzip.compress(PROSE.encode()), "damaged"),
+        ("a.srt", "No cues here.", "no subtitles"),
         ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
         ("a.pdf", "%PDF-1.4", "plain text"),
         ("a.txt", "\n \n", "no text"),
@@ -142,6 +148,69 @@ def test_bad_files_are_named_with_the_cause(name, content, cause):
     with pytest.raises(CorpusError, match=cause) as error:
         read(name, content)
     assert name in str(error.value)
+
+
+def test_an_ending_decides_the_delimiter():
+    lines = "Well, it rained; we stayed.\nStill, it cleared; we left.\n"
+    assert read("a.tsv", lines).text == lines
+    assert read("a.tsv", f"{lines}Later,on\n").text == f"{lines}Later,on\n"
+    numbered = "".join(f"{n},It rained; we stayed {n} days.\n" for n in range(30))
+    assert read("a.csv", numbered).text == re.sub(r"(?m)^\d+,", "", numbered)
+    with pytest.raises(CorpusError, match="no pairs"):
+        Pairs.read("a.tsv")
+
+
+@pytest.mark.parametrize("header", ["", "Frage,Antwort\n", "en,fr\n", "Phrases\n\nsource_text,target_text\n"])
+def test_tables_and_pairs_agree_on_the_header(header):
+    rows = [("Go.", "Va !"), ("Oil it.", "Huile-la."), ("Is it dry?", "Est-ce sec ?"), ("It is.", "Oui.")]
+    corpus = read("a.csv", header + "".join(f"{a},{b}\n" for a, b in rows), column=2)
+    assert corpus.text.splitlines() == [target for _, target in rows]
+    assert Pairs.read("a.csv").rows == tuple(rows)
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_two_entries_of_one_name_are_both_read():
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        for paragraph in PARAGRAPHS:
+            archive.writestr("a.txt", paragraph)
+    assert Corpus.read("a.zip").text == PROSE
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ('<entry id="4"><body>It rained on the shed.</body></entry>\n', "markup"),
+        ("def area(side):\n    size = side * side\n    return size\n\n", "code"),
+        ('{"level": 3, "text": "It rained."}\n', "code"),
+        ("[2024-05-01 09:00:00] INFO: the server started\n", "a log"),
+        ("09:00 <ida> it rained on the shed\n", "a log"),
+        ("it rained on the shed and we stayed in ", "no sentence ends"),
+        (WRAPPED, None),
+        (POEM, None),
+        ("1:1 In the morning it rained;\n1:2 and we stayed in.\n", None),
+    ],
+)
+def test_what_is_not_writing_gets_a_warning_first(text, warning):
+    first = read("a.txt", text * 40).notes[0]
+    assert warning in first if warning else "warning" not in first
+
+
+def test_the_library_takes_what_people_pass():
+    Path("a.csv").write_text("id,name\n1,Ada\n2,\n3,Björn\n")
+    assert Corpus.read(["a.csv", Path("a.csv")], column=2).text == "Ada\nBjörn\n" * 2
+    assert Corpus.read(Path().glob("*.csv")).text == "Ada\nBjörn\n"
+    assert Corpus.from_text(["Ada", None, "", float("nan"), "Björn"]).text == "Ada\nBjörn\n"
+    for call, cause in [
+        (lambda: Corpus.read(), "no path"),
+        (lambda: Corpus.read(None), "NoneType"),
+        (lambda: Corpus.read(PROSE), "from_text"),
+        (lambda: Corpus.read("a.csv", column=3), 'no column "3"'),
+        (lambda: Corpus.read("a.csv", encoding=8), "unknown encoding"),
+        (lambda: Corpus.from_text(Path("a.csv")), "Corpus.read"),
+        (lambda: Corpus.from_text([("a", "b")]), "list of strings"),
+    ]:
+        with pytest.raises(CorpusError, match=cause):
+            call()
 
 
 def test_a_folder_names_what_it_skips():

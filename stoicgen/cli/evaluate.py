@@ -14,13 +14,15 @@ def evaluate(
     members: options.Members = None,
     encoding: reading.Encoding = None,
     column: reading.Column = None,
+    keep_addresses: reading.KeepAddresses = False,
     as_json: options.Json = False,
 ) -> None:
     """Measure bits a character on a text, cleaned as training would clean it."""
     from stoicgen.text.corpus import Corpus
 
     with options.open_ensemble(models, members) as ensemble:
-        corpus = Corpus.read(file, kind=ensemble.manifest.kind, encoding=encoding, column=column)
+        kind = ensemble.manifest.kind
+        corpus = Corpus.read(file, kind=kind, encoding=encoding, column=column, keep_addresses=keep_addresses)
         reading.announce(corpus)
         result = ensemble.evaluate(corpus.text)
     if as_json:

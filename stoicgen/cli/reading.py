@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from stoicgen import Corpus
 
 MOST_NOTES = 20
+LAST_NOTES = 4  # those on the whole corpus
 
 Kind = Annotated[
     Literal["prose", "verse", "items"] | None, Option(help="What the text is. By default it is guessed and announced.")
@@ -26,14 +27,14 @@ def announce(corpus: "Corpus") -> None:
     notes = corpus.notes
     if len(notes) > MOST_NOTES:
         more = f"and {len(notes) - MOST_NOTES:,} more such notes; `stoicgen read` lists them all"
-        notes = (*notes[: MOST_NOTES - 1], more, notes[-1])
+        notes = (*notes[: MOST_NOTES - LAST_NOTES], more, *notes[-LAST_NOTES:])
     for note in notes:
         write_line(note)
 
 
 def read_text(path: Path, encoding: str | None = None, column: str | None = None) -> str:
     """A file's lines, as they are."""
-    from stoicgen.text.corpus import read_documents
     from stoicgen.text.files import Finder
+    from stoicgen.text.readers.dispatch import read_documents
 
     return "\n".join(each.text.removesuffix("\n") for each in read_documents(path, Finder(), encoding, column))

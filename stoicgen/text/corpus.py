@@ -6,17 +6,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from os import PathLike
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Self, get_args
 
 from stoicgen.errors import CorpusError
+from stoicgen.text import addresses
 from stoicgen.text.cleaning import lay_out, normalise
-from stoicgen.text.decoding import NotTextError
+from stoicgen.text.diagnosis import warnings
 from stoicgen.text.files import Finder
-from stoicgen.text.formats import Document, read_document
-from stoicgen.text.gutenberg import strip_gutenberg
-from stoicgen.text.kinds import Kind, guess_kind
+from stoicgen.text.kinds import Kind, guess_kind, guess_kind_of_messages
 from stoicgen.text.provenance import read_record
+from stoicgen.text.readers import twitter
+from stoicgen.text.readers.dispatch import read_documents, read_string, tidied
+from stoicgen.text.readers.document import Document, Message
+
+AnyPath = str | PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -36,41 +40,60 @@ class Corpus:
     @classmethod
     def read(
         cls,
-        *paths: str | PathLike[str],
+        *paths: AnyPath | Iterable[AnyPath],
         kind: Kind | None = None,
         encoding: str | None = None,
-        column: str | None = None,
+        column: str | int | None = None,
         voices: bool = False,
         keep_addresses: bool = False,
     ) -> Self:
-        """Read files, folders, archives or "-". With `voices`, each file is a voice, named after it."""
-        finder = Finder()
-        documents = [each for path in paths for each in read_documents(Path(path), finder, encoding, column)]
-        if not documents:
-            skipped = f" ({'; '.join(finder.notes[:3])})" if finder.notes else ""
-            raise CorpusError(f"no text in {', '.join(map(str, paths))}{skipped}")
-        name = Path(paths[0]).resolve().name.split(".")[0].strip("-") or "text"
-        return cls._of(documents, kind, name, finder.notes, voices)
+        """Read files, folders, archives or "-". With `voices`, each sender is a voice, or else each file."""
+        finder, found = Finder(), list(_paths(paths))
+        if not found:
+            raise CorpusError("no path was given; name a file, a folder or an archive")
+        heading = None if column is None else str(column)
+        documents = [each for path in found for each in read_documents(path, finder, encoding, heading)]
+        name = _public(found[0].resolve().name.split(".")[0], keep_addresses).strip("-") or "text"
+        corpus = cls._of(list(twitter.without_cut_copies(documents)), kind, name, finder.notes, voices, keep_addresses)
+        if not corpus.works:
+            reasons = corpus.notes[:-1] if kind is None else corpus.notes
+            skipped = f" ({'; '.join(reasons[:3])})" if reasons else ""
+            raise CorpusError(f"no text in {', '.join(map(str, found))}{skipped}")
+        return corpus
 
     @classmethod
-    def from_text(cls, text: str, kind: Kind | None = None, name: str = "text") -> Self:
-        return cls._of([Document(name, strip_gutenberg(normalise(text)))], kind, name, [], voices=False)
+    def from_text(
+        cls, text: str | Iterable[str], kind: Kind | None = None, name: str = "text", keep_addresses: bool = False
+    ) -> Self:
+        """From one text, or from many that stand alone, such as a column of posts."""
+        notes: list[str] = []
+        if isinstance(text, str):
+            document = read_string(text, name, notes)
+        else:
+            document = Document.of_messages(name, _messages(text))
+        return cls._of([tidied(document, notes)], kind, name, notes, False, keep_addresses)
 
     @classmethod
-    def _of(cls, documents: list[Document], kind: Kind | None, name: str, notes: list[str], voices: bool) -> Self:
-        if kind is None:
-            kind = _commonest_kind(documents)
-            notes.append(f"this looks like {kind}; --kind overrides that")
-        elif kind not in get_args(Kind):
+    def _of(
+        cls, documents: list[Document], kind: Kind | None, name: str, notes: list[str], voices: bool, keep: bool
+    ) -> Self:
+        if kind is not None and kind not in get_args(Kind):
             raise CorpusError(f'kind is "{kind}"; expected "prose", "verse" or "items"')
-        record_of = cache(read_record)
-        works = []
-        for document, work_name in zip(documents, _distinct_names(documents), strict=True):
-            path = Path(document.name)
-            source = record_of(path.parent).get(path.name)
-            voice = work_name if voices else source.voice if source else None
-            works.append(Work(work_name, _laid_out(document, kind), voice))
-        return cls(tuple(works), kind, name, tuple(notes))
+        chosen = kind or _commonest_kind(documents)
+        notes = [*warnings(documents, chosen), *notes, *_count_messages(documents)]
+        works, removed, retweets = [], Counter[str](), 0
+        for document, work_name, voice in _named(documents, voices, keep):
+            text = _laid_out(document, chosen)
+            if chosen == "items" or document.messages:
+                text, count = twitter.RETWEET.subn("", text)
+                retweets += count
+            text = text if keep else addresses.remove_addresses(text, removed)
+            if text.strip():
+                works.append(Work(work_name, text.rstrip("\n") + "\n" if text.endswith("\n\n") else text, voice))
+        notes += [f"left out {retweets:,} retweet(s)"] if retweets else []
+        notes += [addresses.describe(removed)] if removed else []
+        notes += [] if kind else [f"this looks like {chosen}; --kind overrides that"]
+        return cls(tuple(works), chosen, name, tuple(notes))
 
     @property
     def text(self) -> str:
@@ -89,47 +112,85 @@ class Corpus:
         return digest.hexdigest()
 
 
-def read_documents(path: Path, finder: Finder, encoding: str | None, column: str | None) -> Iterator[Document]:
-    """The text behind a path, normalised but not yet laid out. What is left out goes in the finder's notes."""
-    for file in finder.find(path):
-        try:
-            document = read_document(file, finder, encoding, column)
-        except NotTextError as error:
-            if file.named:
-                raise
-            finder.notes.append(f"skipped {error}")
-            continue
-        whole = normalise(document.text)
-        text = strip_gutenberg(whole)
-        if len(text) < len(whole):
-            finder.notes.append(f"{file.name}: removed Project Gutenberg's header and licence")
-        if text and not text.isspace():
-            yield Document(document.name, text, document.rows)
+def _paths(given: Iterable[object]) -> Iterator[Path]:
+    for each in given:
+        if isinstance(each, str | PathLike):
+            if not str(each) or "\0" in str(each) or "\n" in str(each):
+                raise CorpusError(f"{str(each)[:40]!r} is not a path; for text itself, use Corpus.from_text")
+            yield Path(each)
+        elif isinstance(each, Iterable) and not isinstance(each, bytes) and not hasattr(each, "read"):
+            yield from _paths(each)
         else:
-            finder.notes.append(f"skipped {file.name}: empty")
+            raise CorpusError(f"expected a path or a list of paths, not {type(each).__name__}")
+
+
+def _messages(texts: object) -> Iterator[Message]:
+    if not isinstance(texts, Iterable) or isinstance(texts, bytes):
+        raise CorpusError(
+            f"expected a string or a list of strings, not {type(texts).__name__}; Corpus.read takes a path"
+        )
+    for text in texts:
+        if isinstance(text, str):
+            yield text, None
+        elif text is not None and str(text) not in ("nan", "<NA>"):  # an empty cell, as NumPy and pandas have it
+            raise CorpusError(f"expected a list of strings, but it holds {text!r:.40}")
 
 
 def _laid_out(document: Document, kind: Kind) -> str:
-    if document.rows is None or kind == "verse":
+    if document.messages is None or kind == "verse":
         return lay_out(document.text, kind)
     if kind == "items":
-        return lay_out("\n".join(" ".join(normalise(row).split()) for row in document.rows), kind)
-    return "\n".join(filter(None, (lay_out(normalise(row), kind) for row in document.rows)))
+        return lay_out("\n".join(" ".join(text.split()) for text, _ in document.messages), kind)
+    return "\n".join(filter(None, (lay_out(text, kind) for text, _ in document.messages)))
 
 
 def _commonest_kind(documents: list[Document]) -> Kind:
     sizes: Counter[Kind] = Counter()
-    for document in documents[:: len(documents) // 200 + 1]:
-        kind = guess_kind(document.text)
-        if kind == "verse" and document.rows is not None and "\n\n" not in document.text:
-            kind = "items"  # one-line rows don't follow on from each other
-        sizes[kind] += len(document.text)
-    return sizes.most_common(1)[0][0]
+    for each in documents[:: len(documents) // 200 + 1]:
+        if each.messages is None:
+            kind = each.kind or guess_kind(each.text)
+        else:
+            kind = "items" if each.source else guess_kind_of_messages([text for text, _ in each.messages])
+        sizes[kind] += len(each.text)
+    return sizes.most_common(1)[0][0] if sizes else "prose"
 
 
-def _distinct_names(documents: Iterable[Document]) -> Iterator[str]:
-    seen: Counter[str] = Counter()
+def _count_messages(documents: list[Document]) -> Iterator[str]:
+    counts: Counter[str] = Counter()
     for document in documents:
-        stem = normalise(PurePath(document.name).stem)
-        seen[stem] += 1
-        yield stem if seen[stem] == 1 else f"{stem}-{seen[stem]}"
+        if document.source and document.messages:
+            counts[document.source] += len(document.messages)
+    return (f"{source}: read {count:,} text(s), and only what people wrote" for source, count in counts.items())
+
+
+def _named(documents: list[Document], voices: bool, keep: bool) -> Iterator[tuple[Document, str, str | None]]:
+    """What each work holds, its name and its voice. With `voices`, all that a sender wrote is one work."""
+    seen: Counter[str] = Counter()
+
+    def distinct(name: str) -> str:
+        seen[name] += 1
+        return name if seen[name] == 1 else f"{name}-{seen[name]}"
+
+    record_of = cache(read_record)
+    by_sender: dict[str, list[Message]] = {}
+    for document in documents:
+        if voices and document.messages:
+            for text, sender in document.messages:
+                if sender:
+                    by_sender.setdefault(sender, []).append((text, sender))
+            document = Document.of_messages(document.name, (each for each in document.messages if not each[1]))
+            if not document.messages:
+                continue
+        path = Path(document.name)
+        name = distinct(_public(path.stem, keep) or "text")
+        source = record_of(path.parent).get(path.name)
+        yield document, name, name if voices else source.voice if source else None
+    for sender, messages in by_sender.items():
+        name = distinct(_public(sender.removeprefix("@"), keep) or "sender")
+        yield Document.of_messages(name, messages), name, name
+
+
+def _public(name: str, keep_addresses: bool) -> str:
+    """A name as a models folder may hold it. A chat, or its sender, is often named by a phone number."""
+    name = normalise(name)
+    return name if keep_addresses else addresses.remove_addresses(name, Counter())

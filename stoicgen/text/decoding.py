@@ -1,5 +1,6 @@
 """Bytes to text."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +22,12 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
         return ""
     encoding = encoding or _detect(data, name)
     with _explaining(name, encoding):
-        return data.decode(encoding).removeprefix("\ufeff")
+        text = data.decode(encoding).removeprefix("\ufeff")
+    if codecs.lookup(encoding).name == "iso8859-1":
+        from ftfy.fixes import fix_c1_controls
+
+        return fix_c1_controls(text)
+    return text
 
 
 def stream_lines(stream: IO[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
@@ -34,7 +40,8 @@ def stream_lines(stream: IO[bytes], name: str, encoding: str | None = None) -> I
 
 
 def _detect(data: bytes, name: str) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data))["encoding"]
+    # What is labelled Latin-1 is mostly Windows-1252, and so with other pairs: browsers read the larger one too.
+    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
     if encoding is None:
         raise NotTextError(f"{name}: not text; save it as .txt, .md, .html, .epub, .docx, .csv or .jsonl")
     return "utf-8" if encoding == "ascii" else encoding  # the rest of a stream may not be plain ASCII
@@ -44,7 +51,7 @@ def _detect(data: bytes, name: str) -> str:
 def _explaining(name: str, encoding: str) -> Iterator[None]:
     try:
         yield
-    except LookupError:
+    except (LookupError, TypeError):
         raise CorpusError(f'unknown encoding "{encoding}"; try utf-8, utf-16 or windows-1252') from None
     except UnicodeDecodeError as error:
         where = ascii(error.object[max(0, error.start - 20) : error.end + 20])[1:]

@@ -1,7 +1,7 @@
 """Telling prose, verse and lists apart."""
 
 from itertools import pairwise
-from statistics import mean
+from statistics import mean, median
 from typing import Literal
 
 from stoicgen.text.sentences import ENDS_SENTENCE
@@ -10,6 +10,9 @@ from stoicgen.text.words import words_of
 Kind = Literal["prose", "verse", "items"]
 UNITS: dict[Kind, str] = {"prose": "sentence", "verse": "line", "items": "item"}
 LONGEST_WRAP = 160  # a longer line was not wrapped by anyone
+USUAL_POST = 180  # characters, at most, at the median
+LONGEST_POST = 500
+FEWEST_SENTENCES = 10  # fewer lines that end as sentences do are taken for paragraphs
 
 
 def wrap_width(lines: list[str]) -> int:
@@ -31,13 +34,33 @@ def guess_kind(text: str) -> Kind:
         return "items"
     width = wrap_width(lines)
     followed = [(line, after) for line, after in pairwise(sample) if line and after]
-    if width > LONGEST_WRAP * 0.75 or len(followed) < len(lines) / 5 or ended > 0.8:
-        return "prose"
+    are_apart = len(followed) < len(lines) / 5
+    neighbours = list(pairwise(lines)) if are_apart else followed
     # Wrapped prose fills its lines; a poet ends them at will, and usually starts the next with a capital.
-    full = mean(len(line) + len(after.split()[0][:12]) >= 0.93 * width for line, after in followed)
-    capitals = mean(after.lstrip()[0].isupper() for _, after in followed)
-    if full > 0.7 and capitals < 0.6 and (width >= 50 or punctuated < 0.5):
+    full = mean(len(line) + len(after.split()[0][:12]) >= 0.93 * width for line, after in neighbours)
+    capitals = mean(after.lstrip()[0].isupper() for _, after in neighbours)
+    if full > 0.7 and capitals < 0.6 and (width >= 50 or punctuated < 0.5) and ended <= 0.8:
         return "prose"
-    has_stanzas = len(lines) - len(followed) > 1 + len(lines) / 50
-    is_list = not has_stanzas and punctuated < 0.2 and words < 6 and len(set(lines)) > 0.95 * len(lines)
-    return "items" if is_list else "verse"
+    is_ungrouped = ended < 0.5 if are_apart else len(lines) - len(followed) <= 1 + len(lines) / 50
+    is_enough = len(lines) >= FEWEST_SENTENCES or (ended < 0.2 and not are_apart)
+    if is_ungrouped and is_enough and _stand_alone(lines):
+        return "items"
+    return "prose" if width > LONGEST_WRAP * 0.75 or are_apart or ended > 0.8 else "verse"
+
+
+def guess_kind_of_messages(texts: list[str]) -> Kind:
+    """Of the rows of a table, and the like: short ones are items, unless most are poems."""
+    sample = texts[:: len(texts) // 1000 + 1] or [""]
+    have_lines = 2 * sum(text.count("\n") - 2 * text.count("\n\n") > 1 for text in sample) > len(sample)
+    if have_lines and guess_kind("\n\n".join(sample)) != "prose":
+        return "verse"
+    return "items" if median(map(len, sample)) <= USUAL_POST else "prose"
+
+
+def _stand_alone(lines: list[str]) -> bool:
+    """Whether lines are posts or titles. A poem's run on, songs have choruses, and a story has speech."""
+    runs_on = mean(line[-1] in ",;:，、；" for line in lines)
+    repeated = 1 - len(set(pairwise(lines))) / (len(lines) - 1)
+    quoted = mean(line.lstrip()[0] in "\"'“‘„«»「—" for line in lines)
+    are_short = median(map(len, lines)) <= USUAL_POST and mean(len(line) > LONGEST_POST for line in lines) < 0.02
+    return are_short and runs_on < 0.08 and not 0.1 < repeated < 0.5 and quoted < 0.15

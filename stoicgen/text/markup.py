@@ -33,6 +33,19 @@ def text_of(root: Tag) -> str:
     return re.sub(r"\n{3,}", "\n\n", re.sub(r" +\n", "\n", "".join(_pieces(root)))).strip()
 
 
+def fragment_text(html: str) -> str:
+    """Of one post. There are many thousands of those, and this is far quicker than `parse` and `text_of`."""
+    from lxml import etree  # type: ignore[import-untyped]
+
+    root = etree.HTML(f"<div>{html}</div>".encode(errors="ignore"), etree.HTMLParser(encoding="utf-8"))
+    etree.strip_elements(root, "script", "style", with_tail=False)
+    for element in root.iter(*BLOCKS, *LINES):
+        element.tail = ("\n" if element.tag in LINES else "\n\n") + (element.tail or "").lstrip()
+        if element.tag in BLOCKS:
+            element.text = "\n\n" + (element.text or "")
+    return re.sub(r"\n{3,}", "\n\n", "".join(root.itertext())).strip()
+
+
 def _pieces(root: Tag) -> Iterator[str]:
     # A stack rather than recursion, since unclosed tags nest thousands deep.
     stack: list[tuple[PageElement | str, bool]] = [(root, False)]

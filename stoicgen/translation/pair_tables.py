@@ -5,17 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from stoicgen.errors import CorpusError
-from stoicgen.text.tables import SAMPLE_ROWS, read_rows, unfenced, usual_width
+from stoicgen.text.headers import SAMPLE_ROWS, SIDE_HEADING, split_header, usual_width
+from stoicgen.text.tables import delimiter_of, read_rows, unfenced
 from stoicgen.translation.lines import split_lines
 
-# A heading looks just like a short sentence, so only these count as one.
-HEADING = re.compile(
-    r"(source|src|input|original|target|tgt|trg|output|translation|reference|text|sentence|arabic|chinese|czech|dutch"
-    r"|english|french|german|greek|hindi|italian|japanese|korean|polish|portuguese|russian|spanish|swedish|turkish"
-    r"|ukrainian|vietnamese|deutsch|espa.ol|fran.ais|en|eng|de|deu|fr|fra|es|spa|it|ita|pt|por|ru|rus|zh|ja|nl|vi|vie)"
-    r"([ _-]?(text|words?|sentences?|words/sentences|\d))?",
-    re.IGNORECASE,
-)
 TARGET_HEADINGS = ("target", "tgt", "trg")
 SOURCE_HEADINGS = ("source", "src")
 SPREADSHEET = re.compile(r'(?:(?: *"(?:[^"]++|"")*+"|[^"\t\n]*+)(?:[\t\n]|\Z))*+')
@@ -29,14 +22,8 @@ def read_pair_table(
     width = usual_width(rows)
     if width < 2:
         raise CorpusError(f"{name} has no pairs; expected a sentence, a TAB or comma, and its translation on each line")
-    header: list[str] = []
-    for index, row in enumerate(rows[:4]):
-        cells = [cell.strip().casefold() for cell in row]
-        named = [each.casefold() for each in columns if not each.isdigit()]
-        if sum(bool(HEADING.fullmatch(cell)) or cell in named for cell in cells) >= 2:
-            notes.append(f'{name}: took "{", ".join(filter(None, row)).strip()}" as the header')
-            header, rows = cells, rows[index + 1 :]
-            break
+    header, rows = split_header(rows, columns, name, notes)
+    header = [cell.casefold() for cell in header]
     source, target = _named(columns, header, width, name) if columns else _guessed(rows, header, width, name)
     # A row that lacks only a later column is whole; one with a cell too many could be split anywhere.
     whole = [row for row in rows if len(row) > max(source, target) and not any(map(str.strip, row[width:]))]
@@ -45,13 +32,12 @@ def read_pair_table(
 
 
 def _rows(text: str, name: str) -> list[list[str]]:
-    lines = [line for line in split_lines(unfenced(text)) if line.strip()]
-    if 2 * sum("\t" in line for line in lines[:SAMPLE_ROWS]) <= len(lines[:SAMPLE_ROWS]):
-        return read_rows(text, name)[0]
+    if (delimiter := delimiter_of(text, name)) != "\t":
+        return read_rows(text, name, delimiter)
     # Between TABs, quotation marks are text; unless a spreadsheet put them there, round every cell that has one.
-    whole = "\n".join(line.rstrip("\r") for line in lines)
+    whole = "\n".join(line.rstrip("\r") for line in split_lines(unfenced(text)) if line.strip())
     if '"' in whole and SPREADSHEET.fullmatch(whole):
-        return read_rows(f"sep=\t\n{whole}", name)[0]
+        return read_rows(whole, name, delimiter)
     return [line.split("\t") for line in whole.split("\n")]
 
 
@@ -70,7 +56,7 @@ def _guessed(rows: list[list[str]], header: list[str], width: int, name: str) ->
         written = [cell for cell in cells if any(map(str.isalpha, cell)) and not cell.startswith("CC-BY")]
         return 2 * len(written) > len(cells) and len(set(written)) > min(3, len(cells) // 10)
 
-    headed = [index for index, cell in enumerate(header) if HEADING.fullmatch(cell)]
+    headed = [index for index, cell in enumerate(header) if SIDE_HEADING.fullmatch(cell)]
     found = [0, 1] if width == 2 else headed if len(headed) == 2 else list(filter(holds_sentences, range(width)))
     if len(found) != 2:
         raise CorpusError(f"{name} has {len(found)} columns of text; choose two with --columns, such as --columns 1,2")
