@@ -124,8 +124,9 @@ class Checkpoint:
             with np.errstate(over="raise", invalid="raise"):
                 yield
         except FloatingPointError as error:
-            raise _damaged(self.files[0] if len(self.files) == 1 else self.folder / "*.safetensors") from error
+            raise GuideError(f"{self.name} is damaged: some of its weights are not numbers") from error
 
 
 def _damaged(path: Path) -> GuideError:
-    return GuideError(f"the guide's file {path} is damaged: replace it, or delete it to have it downloaded again")
+    # In the hub's cache the path is a link, and it is the file behind it that must go.
+    return GuideError(f"the guide's {path.name} is damaged: delete {path.resolve()}, and download it again")

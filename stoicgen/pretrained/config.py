@@ -30,6 +30,10 @@ class Config:
     biased: bool  # queries, keys and values
     frequencies: tuple[float, ...]  # of the rotary position embedding, in radians a token
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.first_token < self.vocabulary_size or self.epsilon <= 0 or self.heads % self.key_heads:
+            raise ValueError(self)
+
     @classmethod
     def read(cls, path: Path, name: str) -> "Config":
         raw = json.loads(path.read_bytes())

@@ -13,11 +13,11 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
+from filelock import FileLock
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from stoicgen.errors import GuideError
-from stoicgen.inference.layers import WEIGHT_LEVELS
 from stoicgen.inference.onnx_graph import ELEMENT_TYPES, Graph, _message
 from stoicgen.pretrained import products, transformer
 from stoicgen.pretrained.checkpoint import Checkpoint
@@ -30,17 +30,17 @@ Loaded = TypeVar("Loaded")
 def load_converted(checkpoint: Checkpoint, load: Callable[[Path], Loaded]) -> Loaded:
     """`load` of the folder with those files, which are made anew if they are missing, out of date or damaged."""
     folder = user_cache_path("stoicgen") / "guides" / _digest(checkpoint.folder.resolve()) / _fingerprint(checkpoint)
-    with suppress(Exception):  # the runtime's errors have no other base
-        return load(folder)
     with suppress(OSError):  # a cache that can't be written only costs time
-        for outdated in folder.parent.glob("[!.]*"):
-            shutil.rmtree(outdated)
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".", dir=folder.parent) as partial:
-            _convert(checkpoint, Path(partial))
-            with suppress(OSError):  # another process got there first
+        with FileLock(folder.parent.with_suffix(".lock")):
+            with suppress(Exception):  # the runtime's errors have no other base
+                return load(folder)
+            for outdated in folder.parent.iterdir():
+                shutil.rmtree(outdated, ignore_errors=True)
+            with TemporaryDirectory(dir=folder.parent) as partial:
+                _convert(checkpoint, Path(partial))
                 Path(partial).rename(folder)
-        return load(folder)
+            return load(folder)
     try:
         with TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
             _convert(checkpoint, Path(temporary))
@@ -61,10 +61,10 @@ def _convert(checkpoint: Checkpoint, folder: Path) -> None:
 
 
 def _fingerprint(checkpoint: Checkpoint) -> str:
-    """Changes with the model's files, and with the code that converts them."""
+    """Changes with the model's files, the code that converts them, and the kind of processor."""
     sources = [(path.stat().st_size, path.stat().st_mtime_ns) for path in checkpoint.files]
     code = [Path(file).read_bytes() for file in (__file__, products.__file__, transformer.__file__)]
-    return _digest((checkpoint.config, sources, code, WEIGHT_LEVELS))
+    return _digest((checkpoint.config, sources, code, products.weight_levels()))
 
 
 def _digest(value: object) -> str:

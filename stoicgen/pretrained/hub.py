@@ -19,7 +19,7 @@ HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 
 def model_folder(name: str | Path, on_download: OnDownload | None) -> Path:
-    with checkpoint.reading(Path(name)):
+    with suppress(OSError, RuntimeError):  # too long for a path, or the home of an unknown user
         if name and (folder := Path(name).expanduser()).is_dir():
             return folder
     if isinstance(name, Path) or not HUB_NAME.fullmatch(name):
@@ -42,7 +42,12 @@ def _download(name: str, on_download: OnDownload) -> Path:
         return None
 
     def fetch(file: str, on_bytes: Callable[[int], None] = lambda done: None) -> Path:
-        return Path(hf_hub_download(name, file, revision=commit, tqdm_class=_progress_class(on_bytes)))
+        try:
+            return Path(hf_hub_download(name, file, revision=commit, tqdm_class=_progress_class(on_bytes)))
+        except (httpx2.TransportError, OSError, RuntimeError) as error:
+            if getattr(error, "errno", None) or isinstance(error, errors.HfHubHTTPError):
+                raise  # the disk's fault, or the hub's answer
+            raise GuideError(f"the download of {name} was cut short: check the network, and try again") from error
 
     try:
         commit = get_hf_file_metadata(hf_hub_url(name, CONFIG)).commit_hash
@@ -62,12 +67,7 @@ def _download(name: str, on_download: OnDownload) -> Path:
     before, total = 0, sum(sizes.values())
     on_download(0, total)
     for file, length in sizes.items():
-        try:
-            fetch(file, lambda done: on_download(min(before + done, total), total))  # noqa: B023 (called at once)
-        except (httpx2.TransportError, OSError, RuntimeError) as error:
-            if getattr(error, "errno", None) and not isinstance(error, ConnectionError):
-                raise
-            raise GuideError(f"the download of {name} was cut short: check the network, and try again") from error
+        fetch(file, lambda done: on_download(min(before + done, total), total))  # noqa: B023 (called at once)
         before += length
     on_download(total, total)
     return folder

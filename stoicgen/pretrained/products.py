@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from stoicgen.inference.layers import WEIGHT_LEVELS
 from stoicgen.inference.onnx_graph import Graph
-from stoicgen.inference.session import Floats
+from stoicgen.inference.session import Floats, Session
 
-VALUE_LEVELS = 127
+BYTE_LEVELS = 127
 ZERO = np.array(128, np.uint8)
 Kernel = tuple[NDArray[np.int8], Floats]  # whole numbers (inputs, outputs), and each output's scale
 
@@ -40,17 +40,27 @@ def reshape(graph: Graph, value: str, *shape: int) -> str:
     return graph.op("Reshape", value, np.array(shape, np.int64))
 
 
+@cache
+def weight_levels() -> int:
+    """All eight bits, unless this processor's byte products overflow with them, as they do without VNNI."""
+    size, graph = 64, Graph()
+    largest = np.full((size, size), BYTE_LEVELS, np.int8), np.full(size, 1 / BYTE_LEVELS, np.float32)
+    graph.output(product(graph, graph.input("ones", np.float32), largest))
+    [sums] = Session(graph).run({"ones": np.ones((size, size), np.float32)})
+    return BYTE_LEVELS if np.allclose(sums, size) else WEIGHT_LEVELS
+
+
 def quantised(kernel: Floats) -> Kernel:
-    scale = np.maximum(kernel.max(axis=0), -kernel.min(axis=0)) / WEIGHT_LEVELS + np.float32(1e-20)
+    scale = np.maximum(kernel.max(axis=0), -kernel.min(axis=0)) / weight_levels() + np.float32(1e-20)
     if not np.isfinite(scale).all():
-        raise FloatingPointError("a weight is not a number")
+        raise FloatingPointError
     levels = kernel / scale
     return np.rint(levels, out=levels).astype(np.int8), scale
 
 
 def bounded_products(graph: Graph, value: str, bound: float, *layers: tuple[Kernel, Floats | None]) -> list[str]:
     """value @ kernel + bias for each of the layers, where the value lies within ±bound."""
-    scale = np.array(bound / VALUE_LEVELS, np.float32)
+    scale = np.array(bound / BYTE_LEVELS, np.float32)
     bytes_ = graph.op("QuantizeLinear", value, scale, ZERO)
     products = []
     for (levels, kernel_scale), bias in layers:

@@ -55,7 +55,10 @@ def build(graph: Graph, checkpoint: Checkpoint) -> tuple[Floats, Floats]:
     gain = checkpoint.tensor("model.norm.weight", config.width)[:]
     graph.output(op("Concat", *caches, axis=0))
     graph.output(op("Mul", rotate(graph, _normalise(graph, config, stream), config.width), gain))
-    return np.concatenate(first_caches), rotated(_normalised(first)) * gain
+    first_hidden = rotated(_normalised(first)) * gain
+    if not np.isfinite(first_hidden).all():  # every weight of the layers has had a part in it
+        raise FloatingPointError
+    return np.concatenate(first_caches), first_hidden
 
 
 def _read_layer(checkpoint: Checkpoint, number: int, stream_scale: float) -> Layer:

@@ -37,15 +37,17 @@ class Vocabulary:
         self._head = head
         # What all rows share changes no probability, and would use up their 8 bits.
         self._centre = head[self.tokens[:: 1 + len(self.tokens) // ROWS_AT_ONCE]].mean(axis=0)
-        parts = np.split(self.tokens, range(ROWS_AT_ONCE, len(self.tokens), ROWS_AT_ONCE))
-        levels, scales = zip(*(quantised(rotated(head[part] - self._centre).T) for part in parts), strict=True)
+        self._session = ThreadedSession(self._graph())
 
+    def _graph(self) -> bytes:
+        parts = np.split(self.tokens, range(ROWS_AT_ONCE, len(self.tokens), ROWS_AT_ONCE))
+        levels, scales = zip(*(quantised(rotated(self._head[part] - self._centre).T) for part in parts), strict=True)
         graph = Graph()
         hidden = rotate(graph, graph.input("hidden", np.float32), len(self._centre))
         logits = product(graph, hidden, (np.concatenate(levels, axis=1), np.concatenate(scales)))
         graph.output(graph.op("LogSoftmax", logits))
         graph.output(graph.op("Gather", logits, np.array(0, np.int64), axis=1))
-        self._session = ThreadedSession(graph.serialise())
+        return graph.serialise()
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -54,7 +56,9 @@ class Vocabulary:
         rows, first_logits = self._session.run({"hidden": hidden})
         normalisers = (first_logits - rows[:, 0]).tolist()
         # Copies, so that one node which lives on doesn't keep its whole batch in memory.
-        return [Prediction(row.copy(), *rest) for row, *rest in zip(rows, normalisers, hidden, strict=True)]
+        return [
+            Prediction(row.copy(), total, state) for row, total, state in zip(rows, normalisers, hidden, strict=True)
+        ]
 
     def log_probability(self, prediction: Prediction, token: int) -> float:
         if (column := self._columns[token]) == OUTSIDE:
