@@ -1,34 +1,85 @@
-"""Train the ensemble that ships in the package.
+"""Train the ensemble that ships in the package: on the library, and then on the Stoics.
 
     stoicgen scrape all --out stoics
-    python scripts/train_bundled.py stoics models/bundled
+    python scripts/train_bundled.py books stoics models/bundle
 
-The same command resumes. When the run is whole, it is copied into the package, less its checkpoints.
+Books of scripts/library.tsv that the first folder lacks are scraped into it. The same command resumes.
 """
 
 import argparse
+import json
 import shutil
+from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from blocks import bundled_part, hold_out
+from library import excerpts, read_library
 
 from stoicgen import Corpus, Ensemble, Grid, Trainer, bundled
 from stoicgen.display.training import LiveTraining
+from stoicgen.store.folder import Folder
+from stoicgen.store.quantisation import quantised
+from stoicgen.store.survey_files import write_survey
+from stoicgen.text.survey import survey
+from stoicgen.text.words import words_of
+
+EXCERPTS = 3_000_000  # characters of the library that are read again beside the Stoics
+COMMON_WORDS = 3000
+SKETCH_SHARE = 1 / 128  # of the hashes of the library's five-word runs: enough to know its books again
+
+
+def train(corpus: Corpus, grid: str, start_from: str | Path, out: Path) -> None:
+    with closing(LiveTraining()) as live:
+        Trainer(corpus, Grid.read(Path(__file__).with_name(grid)), start_from=start_from).train(out, watcher=live)
+
+
+def meet_stoics(library: Corpus, stoics: Corpus, base: Path, out: Path) -> None:
+    train(replace(stoics, works=stoics.works + excerpts(library, EXCERPTS), name="stoics"), "stoics.yaml", base, out)
+
+
+def package(run: Path, library: Corpus, stoics: Corpus, out: Path) -> None:
+    """With 8-bit tables, no checkpoints, and the Stoics' lexicon and phrases alone."""
+    trained = Folder.open(run)
+    own = survey([work.text for work in stoics.works], stoics.kind, [work.voice for work in stoics.works])
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir()
+    folder = Folder(out, trained.manifest.model_copy(update={"habits": own.habits}, deep=True))
+    write_survey(folder, own)
+    for member in trained.manifest.members:
+        folder.write_weights(member, quantised(trained.read_weights(member)))
+    folder.write_manifest()
+
+    runs = survey([work.text for work in library.works], "prose").phrases.runs
+    np.save(out / bundled.LIBRARY_SKETCH.name, runs[runs < SKETCH_SHARE * 2**32])
+    (out / bundled.COMMON_WORDS.name).write_text(json.dumps(common_words(library), separators=(",", ":")), "utf-8")
+
+
+def common_words(library: Corpus) -> dict[str, int]:
+    """Uses in a million words of the median book, so that no one book's people or subject count."""
+    counts = [Counter(words_of(work.text)) for work in library.works]
+    sizes = np.array([each.total() for each in counts])
+    books = Counter(word for each in counts for word in each)
+    widespread = [word for word, found in books.items() if found > len(counts) / 2]
+    rates = {word: round(1e6 * np.median([each[word] for each in counts] / sizes)) for word in widespread}
+    real = [word for word in rates if len(word) > 1 or word in "aio"]
+    return {word: rates[word] for word in sorted(real, key=lambda word: -rates[word])[:COMMON_WORDS]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("run", type=Path)
+    for name in ("books", "stoics", "runs"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--mirror", help="as for `stoicgen scrape`")
     arguments = parser.parse_args()
 
-    corpus, parts = hold_out(Corpus.read(arguments.corpus), bundled_part)
-    grid = Grid.read(Path(__file__).with_name("bundled.yaml"))
-    with closing(LiveTraining()) as live:
-        Trainer(corpus, grid, start_from="scratch").train(arguments.run, watcher=live)
-    shutil.rmtree(bundled.MODELS, ignore_errors=True)
-    shutil.copytree(arguments.run, bundled.MODELS, ignore=shutil.ignore_patterns("*.checkpoint", ".*"))
+    library = read_library(arguments.books, arguments.mirror)
+    stoics, parts = hold_out(Corpus.read(arguments.stoics), bundled_part)
+    train(library, "library.yaml", "scratch", arguments.runs / "library")
+    meet_stoics(library, stoics, arguments.runs / "library", arguments.runs / "stoics")
+    package(arguments.runs / "stoics", library, stoics, bundled.MODELS)
     size = sum(path.stat().st_size for path in bundled.MODELS.iterdir())
     print(f"{size / 1e6:.1f} MB;", Ensemble.load().evaluate(parts["test"]))
 

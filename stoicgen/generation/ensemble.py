@@ -138,13 +138,13 @@ class Ensemble:
     def load_guide(self, name: str | None = None, on_download: Callable[[int, int], None] | None = None) -> "Guide":
         """Guided calls do this themselves. Call it first to follow a download, in bytes done and in all."""
         from stoicgen.generation.guide import Guide
-        from stoicgen.pretrained.language_model import DEFAULT, LanguageModel
+        from stoicgen.pretrained.model import DEFAULT_MODEL, LanguageModel
 
         if self._context().is_names:
             raise UsageError("a guide chooses among words, and these models make up names; leave out the guide")
         with self._loading:
             if name not in self._guides:
-                model = LanguageModel.load(name or DEFAULT, on_download)
+                model = LanguageModel.load(name or DEFAULT_MODEL, on_download)
                 self._guides[name] = Guide(model, self._panel, self._context())
             return self._guides[name]
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from stoicgen.generation.guide_prompt import GuidePrompt
 from stoicgen.inference.panel import Panel
-from stoicgen.pretrained.language_model import LanguageModel
+from stoicgen.pretrained.model import LanguageModel
 from stoicgen.scoring.inputs import Context, Sentence
 
 if TYPE_CHECKING:

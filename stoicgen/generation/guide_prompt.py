@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from stoicgen.inference.panel import Panel
-from stoicgen.pretrained.language_model import LanguageModel
+from stoicgen.pretrained.model import LanguageModel
 from stoicgen.scoring.inputs import Context
 from stoicgen.text.words import words_of
 
