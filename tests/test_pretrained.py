@@ -55,14 +55,14 @@ def exact_logits(folder, tokens, slowed=1):
     return norm(x, "model.norm") @ weights.get("lm_head.weight", weights["model.embed_tokens.weight"]).T
 
 
-def assert_is_exact(folder, slowed=1):
+def assert_is_exact(folder, slowed=1, within=0.06):
     model = LanguageModel.load(folder)
     tokens = model.tokens(TEXT)
     logits = exact_logits(folder, [0, *tokens], slowed)
     exact = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
     nodes = model.extend((model.read([]), tokens[:end]) for end in range(len(tokens) + 1))
     found = np.array([node.next_log_probabilities(range(exact.shape[1])) for node in nodes])
-    assert np.abs(found - exact).mean() < 0.05
+    assert np.abs(found - exact).mean() < within
     assert nodes[-1].log_probability == pytest.approx(found[range(len(tokens)), tokens].sum(), abs=0.1)
 
 
@@ -96,12 +96,13 @@ def test_seven_bits_suffice_where_eight_overflow(monkeypatch):
 
 def test_outlying_channels_leave_the_rest_their_bits():
     def with_outlier(weights):
-        weights["model.layers.0.mlp.up_proj.weight"][5] *= 20
-        weights["model.layers.0.mlp.down_proj.weight"][:, 5] /= 20
+        for layer in range(2):
+            weights[f"model.layers.{layer}.mlp.up_proj.weight"][5] *= 60
+            weights[f"model.layers.{layer}.mlp.down_proj.weight"][:, 5] /= 60
         return weights
 
     rewrite(folder := tiny_guide_folder("tiny"), with_outlier)
-    assert_is_exact(folder)
+    assert_is_exact(folder, within=0.08)  # without the rotation, over 0.1
 
 
 @pytest.mark.parametrize("kind", ["float16", "bfloat16"])

@@ -36,6 +36,7 @@ class ThreadedSession:
         options.enable_mem_pattern = False  # no two calls have the same shapes
         options.intra_op_num_threads = min(usable_cores(), MOST_THREADS)
         options.add_session_config_entry("session.force_spinning_stop", "1")  # between calls, the cores are others'
+        options.add_session_config_entry("session.intra_op.spin_duration_us", "50")  # longer slows a busy machine
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], enable_fallback=False)
         self._session._model_bytes = None  # a copy of the weights, kept only to fall back on another provider
 
