@@ -48,6 +48,13 @@ def test_a_page_gives_only_its_text(extra):
     assert read("a.html", page).text == STORY
 
 
+def test_a_line_is_not_glued_to_the_text_before_it():
+    assert (
+        read("a.html", "<div>Tides<div>The tide goes out,</div></div>", kind="verse").text
+        == "Tides\nThe tide goes out,\n"
+    )
+
+
 def test_a_raised_number_that_is_no_link_stays():
     assert read("a.html", '<p>4 m<sup>2</sup>, see part <a href="#b">2</a>.</p>').text == "4 m2, see part 2.\n"
 

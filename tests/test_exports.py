@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import tarfile
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -115,6 +116,7 @@ CHATS = {
     "fi.txt": android("1.5.2024 klo 9.00"),
     "ko.txt": android("2024. 5. 1. 오전 9:00"),
     "ar.txt": android("١\u200f/٥\u200f/٢٠٢٤، ٩:٠٠ ص"),
+    "pasted.txt": android("1/5/24, 9:00", "<Media omitted>").replace(" - ", "\xa0-\xa0"),
     "iphone.txt": iphone("01.05.24, 09:00:00"),
     "iphone-us.txt": iphone("5/1/24, 9:00:00\u202fAM"),
     "iphone-sv.txt": iphone("2024-05-01 09:00:00"),
@@ -234,6 +236,8 @@ def test_an_archive_gives_its_owners_posts_and_the_rest_is_not_charged(site, for
 def test_the_users_own_files_beside_an_export_are_read():
     corpus = read("a.zip", zipped(ARCHIVES["twitter"] | {"more.txt": "One more post"}))
     assert corpus.text.splitlines() == [*TEXTS, "One more post"]
+    both = {"messages/inbox/tom_1/message_1.json": json.dumps(MESSENGER), "toots/outbox.json": json.dumps(OUTBOX)}
+    assert read("a.zip", zipped(both)).text.splitlines() == TEXTS * 2
 
 
 def test_a_long_post_is_read_once_and_whole():
@@ -325,6 +329,15 @@ def test_rolling_captions_give_each_line_once():
     assert corpus.text.splitlines() == [line for line in lines if line != "[Music]"]
 
 
+def test_a_talk_is_cut_at_its_sentences_and_not_at_its_cues():
+    sentences = [f"In week {n} we sow the next row of beans." for n in range(12)]
+    lines = textwrap.wrap(" ".join(sentences), 29)
+    cues = (f"{n}\n00:00:{n:02},000 --> 00:00:{n:02},900\n{line}\n\n" for n, line in enumerate(lines))
+    read_lines = read("a.srt", "".join(cues)).text.splitlines()
+    assert " ".join(read_lines) == " ".join(sentences)
+    assert all(line.endswith("beans.") and len(line) < 200 for line in read_lines)
+
+
 POSTS = [f'Day {n}: the beans, {"truly " * (n % 7)}grow by the "new" fence' for n in range(30)]
 
 
@@ -335,6 +348,7 @@ POSTS = [f'Day {n}: the beans, {"truly " * (n % 7)}grow by the "new" fence' for 
         ("a.txt", "\n".join),
         ("a.txt", lambda posts: "\n".join(["Post", *posts, "RT @sam: Not her words"])),
         ("a.txt", lambda posts: as_csv(*zip(posts))),
+        ("a.txt", lambda posts: as_csv(*zip(posts)).replace("\r", "  \r")),
         ("a.txt", lambda posts: as_csv(["id", "text"], *enumerate(posts))),
         ("a.txt", lambda posts: "".join(f"<|startoftext|>{post}<|endoftext|>\n" for post in posts)),
         ("a.csv", "\n".join),

@@ -139,6 +139,7 @@ def test_several_plausible_columns_are_listed():
         ("a.docx", zipped({"word/document.xml": "not XML"}), "damaged"),
         ("a.tar.gz", gzip.compress(PROSE.encode()), "damaged"),
         ("a.srt", "No cues here.", "no subtitles"),
+        ("a.csv", "author,text\nAda,\nBjörn,\n", "no column of text"),
         ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
         ("a.pdf", "%PDF-1.4", "plain text"),
         ("a.txt", "\n \n", "no text"),
@@ -247,6 +248,12 @@ def test_a_named_encoding_wins():
 def test_verse_is_kept_exactly(name, content):
     corpus = read(name, content)
     assert (corpus.kind, corpus.text) == ("verse", POEM)
+
+
+@pytest.mark.parametrize("first", ["Poems", "Poems, collected", "My name,", "\tContents"])
+def test_a_poem_is_not_taken_for_a_table(first):
+    text = f"{first}\n" + "\tThe kettle sings its morning song,\n" * 6
+    assert read("a.txt", text).text == text
 
 
 def test_unspaced_scripts_are_unwrapped_without_spaces():

@@ -127,7 +127,8 @@ def _closed(before: str, gap: re.Match[str], is_first: bool) -> str:
     marks = gap["after"].rstrip()
     word = lead.strip().lower()
     # "The kettle is on" may well end before a name, or before the link that ends a post.
-    if (first == "\x03" and word == "on") or (first == "\x02" and not rest and not marks and word not in ("at", "via")):
+    ends_post = first == "\x02" and not rest.isalnum() and not marks
+    if (first == "\x03" and word == "on") or (ends_post and word not in ("at", "via")):
         before += lead
     if is_first and not before.strip():
         return before

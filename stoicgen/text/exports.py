@@ -19,6 +19,8 @@ class Layout:
 _TWEETS = r"(?:tweets?|note-tweet|community-tweet)(?:-part\d+)?\.js"
 _MONTH = r"data/js/tweets/[\d_]+\.js"
 _CHANNEL = r"c?\d{6,}/messages\.(?:json|csv)"
+# Its folders may be named in the owner's language.
+_DISCORD_FILES = r"(?i:account|activit\w+|ads|messages|programs|servers)/.*|.*/(?:channel|events-[\w-]+)\.json"
 _THREAD = r"message_\d+\.(?:json|html)"
 _THREADS = rf"(?:your_\w+_activity/)?messages/[^/]+/[^/]+/{_THREAD}"
 _TELEGRAM = r"result\.json|(?:chats/chat_\d+/)?messages\d*\.html"
@@ -29,8 +31,8 @@ LAYOUTS = (
     Layout("Twitter", rf"data/{_TWEETS}", r"(?:data|assets)/.*|Your archive\.html", rf"data/{_TWEETS}"),
     Layout("Twitter", r"account\.js", r"[\w-]+\.js|README\.txt|\w+_media/.*", _TWEETS),
     Layout("Twitter", _MONTH, r"(?:data|css|img|js|lib)/.*|index\.html|README\.txt|tweets\.csv", _MONTH),
-    Layout("Mastodon", r"outbox\.json", r"(?:actor|likes|bookmarks)\.json|media_attachments/.*", ""),
-    Layout("Discord", rf"[^/]+/{_CHANNEL}", r".+/.+\.(?:json|csv)|README\.txt", rf"[^/]+/{_CHANNEL}"),
+    Layout("Mastodon", r"outbox\.json", r"(?:actor|likes|bookmarks)\.json|media_attachments/.*", r"outbox\.json"),
+    Layout("Discord", rf"[^/]+/{_CHANNEL}", rf"{_DISCORD_FILES}|README\.txt", rf"[^/]+/{_CHANNEL}"),
     Layout("Messenger", _THREADS, r".+\.(?:json|html)|.+/no-data\.txt", _THREADS),
     Layout("Messenger", _THREAD, r"files/.*", ""),
     Layout("Telegram", _TELEGRAM, rf"{_TELEGRAM_FOLDERS}/.*|export_results\.html", _TELEGRAM),
@@ -49,12 +51,14 @@ def unwanted(paths: list[str], container: str) -> tuple[set[str], Counter[str]]:
         if chat:
             return set(paths) - {chat}, +Counter({"WhatsApp": len(paths) - 1})
     tops: dict[str, set[Layout]] = {}
+    wanted = set()  # by one export, though it lies in another's folder
     for path in paths:
         for layout, marker in _MARKERS:
             if found := marker.fullmatch(path):
                 tops.setdefault(found[1] or "", set()).add(layout)
+                wanted.update([path] if re.fullmatch(layout.wanted, path[len(found[1] or "") :]) else [])
     sources = {}
-    for path in paths if tops else ():
+    for path in (each for each in paths if each not in wanted):
         for top in accumulate((f"{folder}/" for folder in path.split("/")[:-1]), initial=""):
             below = path[len(top) :]
             for layout in sorted(tops.get(top, ()), key=LAYOUTS.index):

@@ -16,11 +16,12 @@ NO_DELIMITER = "\x1f"  # splits no row
 SAMPLE_CHARACTERS = 100_000
 FENCE = re.compile(r"\A```\w*\s|```\s*\Z")  # round a table that was copied from a chat or a forum
 DECLARED = re.compile(r"\Asep=(.)(?:\r\n?|\n)")  # Excel's first line
+SPACED_END = re.compile(r'" +(?=[\r\n]|\Z)')
 
 
 def read_rows(text: str, name: str, delimiter: str) -> list[list[str]]:
     """The rows that hold anything."""
-    text = DECLARED.sub("", unfenced(text))
+    text = SPACED_END.sub('"', DECLARED.sub("", unfenced(text)))
     try:
         return list(_rows(text, delimiter, strict=True))
     except csv.Error as error:
@@ -63,7 +64,13 @@ def header_delimiter(text: str, column: str | None = None) -> str | None:
         if delimiter in text[:1000].partition("\n")[0]:
             header, *rows = [*islice(_rows(text[:SAMPLE_CHARACTERS], delimiter), SAMPLE_ROWS)] or [[]]
             is_regular = len(header) > 1 and 2 * sum(len(row) == len(header) for row in rows) > len(rows)
-            if is_regular and all(cell.count(" ") < 3 for cell in header) and names_columns(header, [column or ""]):
+            # pandas leaves its first heading empty; other empty cells are a line's indent or its last comma.
+            cells = header[delimiter == "," :]
+            if (
+                is_regular
+                and all(0 < len(cell.split()) <= 3 for cell in cells)
+                and names_columns(header, [column or ""])
+            ):
                 return delimiter
     return None
 

@@ -8,9 +8,9 @@ from stoicgen.text.kinds import guess_kind
 from stoicgen.text.readers import discord
 from stoicgen.text.readers.document import Document
 from stoicgen.text.readers.table import SENDER, Table
-from stoicgen.text.tables import NO_DELIMITER, delimiter_of, header_delimiter, read_rows
+from stoicgen.text.tables import NO_DELIMITER, SAMPLE_CHARACTERS, delimiter_of, header_delimiter, read_rows
 
-ONE_COLUMN = re.compile(r'(?:(?:"(?:[^"]++|"")*+"|[^"\r\n]++)(?:\r\n?|\n|\Z))++\s*')
+ONE_COLUMN = re.compile(r'(?:(?:"(?:[^"]++|"")*+" *|[^"\r\n]++)(?:\r\n?|\n|\Z))++\s*')
 QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 
@@ -38,9 +38,9 @@ def read(text: str, name: str, column: str | None, notes: list[str], delimiter: 
 
 def read_unlabelled(text: str, name: str, column: str | None, notes: list[str]) -> Document | None:
     """A table under another ending, known by its header or by a spreadsheet's quoting."""
-    if delimiter := header_delimiter(text, column):
+    first, _, rest = text[:SAMPLE_CHARACTERS].partition("\n")
+    if (delimiter := header_delimiter(text, column)) and f"{delimiter} " not in first:
         return read(text, name, column, notes, delimiter)
-    first, _, rest = text[:100_000].partition("\n")
     has_header = is_heading(first) or first.strip() == column
     is_quoted = '"' in text and bool(ONE_COLUMN.fullmatch(text))
     if is_quoted and not has_header:
@@ -55,7 +55,7 @@ def read_unlabelled(text: str, name: str, column: str | None, notes: list[str]) 
 def _commas_are_punctuation(text: str, rows: list[list[str]]) -> bool:
     """As in a list of sentences that no spreadsheet saved: no header, no numbers, and a space after each."""
     return (
-        not re.search(r',(?! [^"])', text[:100_000].rstrip(", "))
+        not re.search(r',(?! [^"])', text[:SAMPLE_CHARACTERS].rstrip(", "))
         and header_delimiter(text) is None
         and all(any(map(is_writing, cells)) for cells in zip(*rows[:SAMPLE_ROWS], strict=False))
     )

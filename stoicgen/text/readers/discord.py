@@ -78,7 +78,7 @@ def read_html(page: "Tag", name: str) -> Document | None:
 
 
 def _message(message: Any) -> Message:
-    text = message["content"]
+    text = message["content"] or ""
     for person in message.get("mentions", ()):
         shown = person.get("nickname") or person.get("name") or ""
         text = text.replace(f"@{shown}", f"@{shown.replace(' ', '_')}")  # so that the whole name is one handle
@@ -87,7 +87,7 @@ def _message(message: Any) -> Message:
 
 def _document(name: str, messages: Iterable[Message]) -> Document:
     written = (
-        (MENTION.sub(r"@\1", EMOJI.sub(r"\1", CODES.sub("", text))), sender and re.sub(r"#\d{4}\Z", "", sender))
+        (MENTION.sub(r"@user\1", EMOJI.sub(r"\1", CODES.sub("", text))), sender and re.sub(r"#\d{4}\Z", "", sender))
         for text, sender in messages
         if not NOTICE.fullmatch(text.strip())
     )

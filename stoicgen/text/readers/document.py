@@ -21,6 +21,6 @@ class Document:
 
     @classmethod
     def of_messages(cls, name: str, messages: Iterable[Message], source: str | None = None) -> Self:
-        filled = [(text.strip(), sender) for text, sender in messages if text.strip()]
+        filled = [(text.strip(), sender and str(sender)) for text, sender in messages if text.strip()]
         gap = "\n\n" if any("\n" in text for text, _ in filled) else "\n"
         return cls(name, gap.join(text for text, _ in filled), filled, source=source)

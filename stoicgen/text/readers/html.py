@@ -4,7 +4,7 @@ import re
 
 from bs4 import Tag
 
-from stoicgen.text.markup import BLOCKS, parse, text_of
+from stoicgen.text.markup import BLOCKS, LINES, parse, text_of
 from stoicgen.text.readers import discord, messenger, telegram
 from stoicgen.text.readers.document import Document
 from stoicgen.text.readers.package import check_markup_size
@@ -18,6 +18,7 @@ NOT_THE_WORK = frozenset(
 FURNITURE = re.compile(
     r"(?:page|pg|line|l|verse)[-_]?(?:num|number|no)|fnanchor|(?:foot|end|side)notes?(?:[-_]?(?:ref|reference))?"
     r"|noteref|reflist|references|mw-editsection|pg-boilerplate|toc|sr-only|screen-reader-text|skip-link"
+    r"|noprint|ws-noexport|wst-verse"
 )
 NEVER_READ = frozenset(["button", "del", "dialog", "rp", "select", "textarea"])
 HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
@@ -107,6 +108,11 @@ def _keep_lines(siblings: list[Tag], in_poem: bool) -> None:
             line_break.extract()
         if not line.get_text().strip():
             line.clear()
+        before = next(
+            (node for node in line.previous_siblings if isinstance(node, Tag) or node.get_text().strip()), None
+        )
+        if before is not None and not _is_block(before) and getattr(before, "name", None) not in LINES:
+            line.insert_before(Tag(name="br"))
         line.name = "li"
 
 

@@ -9,21 +9,24 @@ from itertools import pairwise
 from stoicgen.errors import CorpusError
 from stoicgen.text.cleaning import LINE_END
 from stoicgen.text.decoding import NotTextError
+from stoicgen.text.kinds import USUAL_POST
 from stoicgen.text.readers.document import Document, Message
-from stoicgen.text.sentences import ENDS_SENTENCE
+from stoicgen.text.sentences import ENDS_SENTENCE, STOPS, split_sentences
 from stoicgen.text.words import is_unspaced
 
 SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
 SRT_START = re.compile(r"\s*\d+\s+\d+:\d\d:\d\d[,.]\d+ *--> ")
 VTT_CUE = re.compile(r"^([\d:.]+ +--> +[\d:.]+).*((?:\n(?!.*-->).+)*)", re.MULTILINE)
 VTT_TIME = re.compile(r"<[\d:.]+>")
-VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
+VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]+)>")
 TAG = re.compile(r"<rt>[^<]*|</?[a-zA-Z][^<>]*>")
-SOUND = re.compile(r"\[[^\[\]]*\]:?|\([^()a-z]*[A-Z]{2}[^()a-z]*\):?|^[- ]*\([^()]*\)|[♪♫]", re.MULTILINE)
+SOUND = re.compile(
+    r"\[[^\[\]]*\]:?|\([^()a-z]*[A-Z]{2}[^()a-z]*\):?|(?:^|(?<=^-)|(?<=^- ))\([^()]*\)|[♪♫]", re.MULTILINE
+)
 TURN = re.compile(r"(?:[-–—‐](?!\d)|>>+)\s*")
+BREAK = re.compile(r"\n| (?=>>)|(?<=[.!?]) (?=- )")  # a line's end, or a change of speaker within it
 LABEL = re.compile(r"([A-Z][A-Z.' ]{1,24}(?:#?\d)?):(?:\s+|\Z)")
 PAUSE = 3000  # ms of silence that no sentence runs over
-LONGEST_JOINED = 500
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ def _spoken(cue: str, speaker: str | None, follows_pause: bool) -> Iterator[Line
         if index % 2:
             speaker = part.strip()
             continue
-        for text in SOUND.sub("", html.unescape(TAG.sub("", part))).split("\n"):
+        for text in BREAK.split(SOUND.sub("", html.unescape(TAG.sub("", part)))):
             text = " ".join(text.split())
             if turn := TURN.match(text):
                 text, starts_turn = text[turn.end() :], True
@@ -95,15 +98,18 @@ def _spoken(cue: str, speaker: str | None, follows_pause: bool) -> Iterator[Line
 
 def _joined(lines: list[Line]) -> Iterator[Message]:
     """Captions with no punctuation don't show which cues belong together, so there each stands alone."""
-    is_punctuated = 10 * sum(bool(ENDS_SENTENCE.search(line.text[-12:])) for line in lines) >= len(lines)
-    joined = lines[:1]
+    is_punctuated = 10 * sum(any(stop in line.text for stop in STOPS) for line in lines) >= len(lines)
+    turns = [[line] for line in lines[:1]]
     for before, line in pairwise(lines):
-        last = joined[-1]
         is_open = line.text[0].islower() or not (ENDS_SENTENCE.search(before.text[-12:]) or before.text[-1] in "-—")
-        runs_on = not line.starts_cue or (is_punctuated and is_open and len(last.text) < LONGEST_JOINED)
-        if runs_on and not line.starts_turn and line.speaker in (None, last.speaker):
-            gap = "" if is_unspaced(before.text[-1]) or is_unspaced(line.text[0]) else " "
-            joined[-1] = replace(last, text=last.text + gap + line.text)
+        runs_on = not line.starts_cue or (is_punctuated and is_open)
+        if runs_on and not line.starts_turn and line.speaker in (None, turns[-1][0].speaker):
+            is_spaced = not (is_unspaced(before.text[-1]) or is_unspaced(line.text[0]))
+            turns[-1].append(replace(line, text=f" {line.text}") if is_spaced else line)
         else:
-            joined.append(line)
-    return ((line.text, line.speaker) for line in joined)
+            turns.append([line])
+    for turn in turns:
+        # In a talk, cues seldom end where sentences do.
+        text = "".join(line.text for line in turn)
+        for part in split_sentences(text) if len(text) > USUAL_POST else [text]:
+            yield part, turn[0].speaker

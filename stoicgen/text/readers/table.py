@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from stoicgen.errors import CorpusError
 from stoicgen.text.decoding import NotTextError
-from stoicgen.text.headers import is_writing, listed
+from stoicgen.text.headers import is_heading, is_writing, listed
 from stoicgen.text.readers.cells import plain_text
 from stoicgen.text.readers.document import Document, Message
 
@@ -37,13 +37,14 @@ class Table:
         return known[column.strip().casefold()]
 
     def _plausible(self) -> str:
-        sizes = {heading: _writing(cells) for heading, cells in self.columns.items()}
+        has_text = any(map(is_heading, self.columns))
+        others = [heading for heading in self.columns if not (has_text and SENDER.fullmatch(heading))]
+        sizes = {heading: _writing(self.columns[heading]) for heading in others}
         most = max(sizes.values(), default=0)
         if not most:
             found = f"no column of text among {listed(self.columns)}" if any(self.columns.values()) else "no rows"
             raise NotTextError(f"{self.name}: {found}")
         plausible = [heading for heading, size in sizes.items() if size >= most / 4]
-        plausible = [heading for heading in plausible if not SENDER.fullmatch(heading)] or plausible
         if len(plausible) > 1:
             raise CorpusError(f"{self.name} has several columns of text, {listed(plausible)}; choose with --column")
         return plausible[0]

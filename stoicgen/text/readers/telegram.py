@@ -18,7 +18,7 @@ def read_json(value: Any, name: str) -> Document | None:
     if not any("text" in each for each in messages) or "senderName" in messages[0]:
         return None
     written = (each for each in messages if each.get("type") != "service" and "forwarded_from" not in each)
-    return Document.of_messages(name, ((_joined(each.get("text", "")), each.get("from")) for each in written), SOURCE)
+    return Document.of_messages(name, ((_joined(each.get("text") or ""), each.get("from")) for each in written), SOURCE)
 
 
 def read_html(page: "Tag", name: str) -> Document | None:

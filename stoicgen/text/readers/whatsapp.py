@@ -44,10 +44,10 @@ NOTICE = re.compile(
 
 
 def read(text: str, name: str) -> Document | None:
-    start = STAMP.search(text[:1000].replace("\r", "\n"))
-    if not start or len(text[: start.start()].strip().splitlines()) > 2:
+    start = STAMP.search(_evened(text[:1000]))
+    if not start or len(start.string[: start.start()].strip().splitlines()) > 2:
         return None
-    parts = STAMP.split(LINE_END.sub("\n", text))
+    parts = STAMP.split(_evened(text))
     # What has a time but no sender is a notice, such as "Ann left".
     sent = [
         (_written(entry[sender.end() :].strip(), is_marked=bool(marks)), _name(sender[1]))
@@ -57,6 +57,11 @@ def read(text: str, name: str) -> Document | None:
     is_log = 2 * sum(bool(LOG_LEVEL.search(sender)) for _, sender in sent) > len(sent)
     is_diary = 3 * len(sent) < len(parts) // 2
     return None if is_log or is_diary else Document.of_messages(name, sent, "WhatsApp")
+
+
+def _evened(text: str) -> str:
+    """Short of `normalise`, which would remove the marks that this reader goes by."""
+    return LINE_END.sub("\n", text).replace("\xa0", " ")
 
 
 def _written(message: str, is_marked: bool) -> str:
