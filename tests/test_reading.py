@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from stoicgen import Corpus, Pairs, bundled, limits
 from stoicgen.errors import CorpusError
+from stoicgen.text import decoding
 from stoicgen.text.cleaning import lay_out, normalise
 
 PARAGRAPHS = [
@@ -234,6 +235,11 @@ def test_too_much_text_is_refused(name, content, monkeypatch):
     monkeypatch.setattr(limits, "CORPUS_BYTES", 5000)
     with pytest.raises(CorpusError, match="limit"):
         read(name, content)
+
+
+def test_a_stream_that_starts_as_ascii_goes_on_as_utf_8(monkeypatch):
+    monkeypatch.setattr(decoding, "FIRST_BYTES", 6)
+    assert list(decoding.stream_lines(io.BytesIO("hello\ncafé\n".encode()), "a")) == ["hello\n", "café\n"]
 
 
 def test_a_named_encoding_wins():

@@ -44,7 +44,8 @@ def _detect(data: bytes, name: str) -> str:
     encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
     if encoding is None:
         raise NotTextError(f"{name}: not text; save it as .txt, .md, .html, .epub, .docx, .csv or .jsonl")
-    return "utf-8" if encoding == "ascii" else encoding  # the rest of a stream may not be plain ASCII
+    # A stream that starts as plain ASCII may not go on so.
+    return "utf-8" if encoding == "Windows-1252" and data.isascii() else encoding
 
 
 @contextmanager
