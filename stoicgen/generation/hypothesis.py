@@ -71,7 +71,7 @@ def extended(run: GenerationState, parent: Hypothesis, token: str, banned: Set[s
         is_repeat = word in words and (word == words[-1] or (words[-1], word) in pairwise(words))
         if is_repeat or word in banned or copied_runs > COPY - RUN:
             return None
-        penalty += run.penalties.of_word(word, words, context)
+        penalty += run.penalties.of_word(word, words, context) + run.penalties.copied_run * bool(copied_runs)
         words = (*words, word)
     if len(words) > (settings.max_words or len(words)):
         return None

@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 
 from stoicgen.scoring.inputs import Context
+from stoicgen.text.words import word_hash
 
 RARE = 3  # uses in the corpus
 CHANCE = 1.5  # times its rate in the corpus, at which a text may use a word freely
@@ -18,6 +19,8 @@ class Penalties:
     rare_word: float = 2.0  # the members can't know how to use a word that they hardly met
     repeated_word: float = 1.5  # of the logarithm of how far the text has overused it
     repeated_pair: float = 2.0  # said lately. Within a sentence, no pair comes twice
+    pair_share: float = 0
+    copied_run: float = 1.0  # five words in a row from the corpus
     comma: float = -0.3  # a bonus: the likeliest sentences have fewer than their authors'
     noise: float = 0.4  # the scale of Gumbel noise on each word, at temperature 1; it ranks hypotheses, not sentences
     openings: int = 4
@@ -42,8 +45,9 @@ class Penalties:
         lately = (1 + said) / (1 + CHANCE * frequency * said_in_all)
         here = (1 + 3 * earlier.count(word)) / (1 + 10 * CHANCE * frequency * len(earlier))
         pair = (earlier[-1] if earlier else "", word)
+        after = context.corpus.phrases.pair_count(*map(word_hash, pair)) / (lexicon.count(pair[0]) + 10)
         return (
-            self.frequency * math.log(frequency) * (count > 0)
+            self.frequency * math.log(frequency + self.pair_share * (after - frequency)) * (count > 0)
             + self.rare_word * (count < RARE)
             + self.repeated_word * math.log(max(1, lately) * max(1, here))
             + self.repeated_pair * (bool(earlier) and pair in context.recent_pairs)
