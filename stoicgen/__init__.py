@@ -1,9 +1,11 @@
 """Character-level text generation by ensembles of GRUs and LSTMs."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
+TYPE_CHECKING = (
+    False  # importing `typing` takes long enough for a Ctrl-C to land in it, before the command can catch it
+)
 if TYPE_CHECKING:
+    from typing import Any
+
     from stoicgen.errors import StoicgenError, UsageError
     from stoicgen.export.files import export_model
     from stoicgen.generation.ensemble import Ensemble
@@ -58,7 +60,14 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
+    from importlib import import_module
+
     if name not in _MODULES:
         raise AttributeError(f"module 'stoicgen' has no attribute {name!r}")
     return getattr(import_module(f"stoicgen.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    """So that a notebook completes the names before they are loaded."""
+    return sorted({*globals(), *__all__})

@@ -1,3 +1,3 @@
-from stoicgen.cli.app import main
+from stoicgen.cli.entry import main
 
 main()

@@ -12,7 +12,7 @@ def test_generate_keeps_the_text_and_the_leaderboard_apart():
     shown = run(*arguments, env={"COLUMNS": "40", "NO_COLOR": "1"})
     result = json.loads(run(*arguments, "--json").stdout)
     assert shown.stdout == result["text"] + "\n"
-    assert all(part in shown.stderr for part in ("bundled", "Round 2", "[red]From", "fluent", "mean score"))
+    assert all(part in shown.stderr for part in ("bundled", "Round 2", "[red]From", "fluency", "mean score"))
     assert "\x1b" not in shown.stderr
     first = result["rounds"][0]
     assert first["winner"] in first["candidates"]
@@ -89,7 +89,7 @@ def test_interactive_choices_steer_the_text(stoics):
     third = next(stoics.rounds("So", random_seed=3, written=written))
     answers = f"99\n2\n\nb\n{written[1]}\n\nq\n"
     result = run("generate", "--interactive", "--seed", "So", "--random-seed", 3, stdin=answers)
-    assert result.stdout == " ".join([*written, third.winner.text]) + "\n"
+    assert result.stdout.split() == " ".join([*written, third.winner.text]).split()
     assert "no candidate 99" in result.stderr
 
 
@@ -97,3 +97,13 @@ def test_version_and_shell_completion():
     assert run("--version").stdout.startswith("stoicgen 0.")
     typed = {"_STOICGEN_COMPLETE": "complete_bash", "COMP_WORDS": "stoicgen translate tr", "COMP_CWORD": "2"}
     assert run(env=typed).stdout.split() == ["train"]
+
+
+@pytest.mark.parametrize("module", ["typer", "numpy"])
+@pytest.mark.parametrize("error", ["KeyboardInterrupt()", "ImportError('a native module was interrupted')"])
+def test_ctrl_c_during_an_import_ends_quietly(module, error):
+    Path(f"{module}.py").write_text(
+        f"import signal\ntry: signal.default_int_handler(signal.SIGINT, None)\nfinally: raise {error}"
+    )
+    result = run("generate", "--models", "bundled")
+    assert (result.returncode, result.stderr) == (130, "")

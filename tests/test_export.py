@@ -31,6 +31,7 @@ RUNTIME_FILES = ("ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm")
 FILES = {"model.onnx", "model.json", "stoicgen.js", "index.html"}
 LETTERS = "abcÉé"
 ALPHABET = Alphabet().extended([LETTERS + " ,’漢\U0010fffd"])
+TEXT = "ab cÉ’a, 漢\U0010fffd\nabcabcabcabcabcabc b"
 STEMS = "Ash Brad Cold Dun Elm Fern Glen Hol Kirk Lang Mar Nether Oak Pen Red Stan Thorn Ül Wex Yar".split()
 ENDINGS = (
     "bury by combe cote dale den field ford ham holme hurst ley mere minster moor stead stow thorpe ton wick".split()
@@ -76,7 +77,8 @@ def test_the_graph_hashes_as_python_does(hashing, before, word, mark):
     assert found.tolist() == Featuriser(ALPHABET).at(recent, ANY_VOICE).tolist()
 
 
-def test_every_kind_of_member_gives_what_it_gives_in_python():
+def every_kind_of_member():
+    """With matrices and a table in 8 bits, and with rows never trained. Also gives their weights in the mixture."""
     specs = [
         CharacterSpec(cell="lstm", units=144, layers=2, embedding=8, buckets=997, contexts="+".join(CONTEXTS)),
         CharacterSpec(cell="gru", units=12, embedding=8, buckets=97),
@@ -91,11 +93,15 @@ def test_every_kind_of_member_gives_what_it_gives_in_python():
     members[0].weights["contexts"][::2] = 0
     levels = (rng.integers(-127, 128, (97, 8)) * (np.arange(97) % 3 > 0)[:, None]).astype(np.int8)
     members[1].weights.update({"contexts": levels, "contexts.scale": rng.uniform(0, 0.01, (97, 1)).astype(np.float16)})
-    weights, text = np.array([0.5, 0.3, 0.2], np.float32), "ab cÉ’a, 漢\nabcabcabcabcabcabc b"
+    return members, np.array([0.5, 0.3, 0.2], np.float32)
+
+
+def test_every_kind_of_member_gives_what_it_gives_in_python():
+    members, weights = every_kind_of_member()
     model = mixture_graph(members, weights, ALPHABET, 2).serialise()
-    found = onnx_probabilities(model, sum(state_widths(members)), ALPHABET, text)
-    assert found == pytest.approx(python_probabilities(members, weights, ALPHABET, text, 2), rel=0.02)
-    assert found != pytest.approx(python_probabilities(members, weights, ALPHABET, text, 1), rel=0.02)
+    found = onnx_probabilities(model, sum(state_widths(members)), ALPHABET, TEXT)
+    assert found == pytest.approx(python_probabilities(members, weights, ALPHABET, TEXT, 2), rel=0.02)
+    assert found != pytest.approx(python_probabilities(members, weights, ALPHABET, TEXT, 1), rel=0.02)
     assert b"microsoft" not in model
 
 
@@ -205,6 +211,16 @@ def test_offline_the_page_writes_names_with_pythons_probabilities(page, runtime,
         expected = python_probabilities(*load_team(opened, None), alphabet, lead + text)
         found = call(page, "probabilities", text, folder)
         assert [found[character] for character in alphabet.characters] == pytest.approx(expected, abs=1e-5)
+
+    members, weights = every_kind_of_member()
+    Path("site/kinds").mkdir()
+    Path("site/kinds/model.onnx").write_bytes(mixture_graph(members, weights, ALPHABET, 0).serialise())
+    inputs = {"state": {"shape": ["rows", sum(state_widths(members))]}}
+    description = {"alphabet": [*ALPHABET.characters], "prompt": "\n", "inputs": inputs}
+    Path("site/kinds/model.json").write_text(json.dumps(description))
+    found = call(page, "probabilities", TEXT, "kinds")
+    expected = python_probabilities(members, weights, ALPHABET, TEXT)
+    assert [found[character] for character in ALPHABET.characters] == pytest.approx(expected, rel=0.02)
 
     names = call(page, "generate", {"count": 200, "minLength": 7, "maxLength": 9})
     assert len(set(names)) == 200

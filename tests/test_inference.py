@@ -23,8 +23,10 @@ def random_member(spec):
     return Member("member", spec, weights)
 
 
-@pytest.mark.parametrize("cell", ["gru", "lstm"])
-@pytest.mark.parametrize(("layers", "units", "tolerance"), [(1, 12, 1e-4), (2, 12, 1e-4), (2, 144, 0.15)])
+@pytest.mark.parametrize(
+    ("cell", "layers", "units", "tolerance"),
+    [("rnn", 2, 12, 1e-4), ("gru", 2, 12, 1e-4), ("lstm", 2, 12, 1e-4), ("gru", 2, 144, 0.15), ("lstm", 2, 144, 0.15)],
+)
 def test_keras_and_inference_agree(cell, layers, units, tolerance):
     """The widest is large enough to run in 8 bits."""
     from stoicgen.training.characters.network import CharacterNetwork

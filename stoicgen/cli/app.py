@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from stoicgen.cli import evaluate, export, generate, read, report, score, scrape, serve, train, translate
+from stoicgen.cli import evaluate, export, generate, inspect, read, report, score, scrape, serve, train, translate
+from stoicgen.cli.entry import is_interrupt
 from stoicgen.display.terminal import write_line
 from stoicgen.errors import StoicgenError, UsageError
 
@@ -18,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (scrape.scrape, read.read, train.train, generate.generate, score.score):
+for command in (scrape.scrape, read.read, train.train, generate.generate, score.score, inspect.inspect):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
 app.command()(report.report)
@@ -43,6 +44,7 @@ def _options(
 
 
 def main() -> None:
+    """The one place that changes settings of the process, which here is our own."""
     # NumPy's threads would only spin beside the networks' own, and starting them takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
@@ -56,7 +58,7 @@ def main() -> None:
     except (KeyboardInterrupt, typer.Abort):
         sys.exit(130)
     except Exception as error:
-        if "--debug" in sys.argv:
+        if "--debug" in sys.argv or is_interrupt(error):
             raise
         message, code = _explain(error)
         write_line(f"stoicgen: {message}")

@@ -11,14 +11,15 @@ from typing import Any
 from stoicgen.atomic import write_atomically
 from stoicgen.errors import UsageError
 from stoicgen.export.model import mixture_graph, state_widths
+from stoicgen.generation.prompt import voice_index
 from stoicgen.notebook import html_table
 from stoicgen.store.manifest import CharacterManifest
 from stoicgen.store.runs import open_models
 from stoicgen.store.team import load_team
 from stoicgen.text.alphabet import Alphabet
-from stoicgen.text.features import ANY_VOICE
 from stoicgen.text.kinds import Kind
 from stoicgen.text.sentences import STOPS
+from stoicgen.text.units import UNITS
 
 FORMAT = "stoicgen export 1"
 MODEL, DESCRIPTION, EDITABLE = "model.onnx", "model.json", ("stoicgen.js", "index.html")
@@ -52,11 +53,8 @@ def export_model(
         raise UsageError(f"{path} is a file; export writes a folder")
     if path.exists() and path.samefile(folder.path):
         raise UsageError(f"{path} is the models folder, which gives away more than an export; name another")
-    if voice is not None and voice not in manifest.voices:
-        known = f"expected {', '.join(manifest.voices)}" if manifest.voices else "train with --voices to get some"
-        raise UsageError(f'these models have no voice "{voice}"; {known}')
     team, weights = load_team(folder, members)
-    row = ANY_VOICE if voice is None else manifest.voices.index(voice) + 1
+    row = voice_index(manifest, voice)
     contents = {MODEL: mixture_graph(team, weights, Alphabet(manifest.alphabet), row).serialise()}
     contents |= {name: (WEB / name).read_bytes() for name in EDITABLE}
     description = _describe(manifest, sum(state_widths(team)))
@@ -77,7 +75,7 @@ def export_model(
 
 def _describe(manifest: CharacterManifest, state_size: int) -> dict[str, Any]:
     """All that a sampler needs, and so no name of a file, a work or a voice."""
-    is_items, longest = manifest.kind == "items", 2 * manifest.habits.long_characters
+    unit, longest = UNITS[manifest.kind], 2 * manifest.habits.long_characters
     return {
         "format": FORMAT,
         "kind": manifest.kind,
@@ -89,10 +87,10 @@ def _describe(manifest: CharacterManifest, state_size: int) -> dict[str, Any]:
             "probabilities": {"type": "float32", "shape": ["rows", len(manifest.alphabet)]},
             "next_state": {"type": "float32", "shape": ["rows", state_size]},
         },
-        "prompt": "\n" if is_items else "\n\n",
-        "stops": "\n" + "".join(stop for stop in STOPS if stop in manifest.alphabet and manifest.kind == "prose"),
-        "min_length": 1 if is_items else PASSAGE,
-        "max_length": max(30, longest) if is_items else PASSAGE + min(longest, PASSAGE),
+        "prompt": "\n" + unit.lead_in,
+        "stops": "\n" + "".join(stop for stop in STOPS if stop in manifest.alphabet and unit.ends_at_stop),
+        "min_length": PASSAGE if unit.follows_on else 1,
+        "max_length": PASSAGE + min(longest, PASSAGE) if unit.follows_on else max(30, longest),
         "alphabet": list(manifest.alphabet),
     }
 
@@ -114,7 +112,7 @@ def _edited_files(path: Path, contents: dict[str, bytes]) -> list[str]:
 
 
 def _earlier_checksums(file: Path) -> dict[str, int]:
-    """None unless the file is an export's description, unchanged."""
+    """Empty unless the file is an export's description, unchanged."""
     try:
         description = json.loads(file.read_bytes())
         checksums = dict(description.pop("checksums"))

@@ -30,7 +30,7 @@ def add_features(graph: Graph, alphabet: Alphabet, recent: str) -> str:
     return op("Cast", op("Concat", symbol, voice, *hashes, axis=1), to=ELEMENT_TYPES["int32"])
 
 
-def _hashes(graph: Graph, codes: str, lengths: NDArray[np.integer], salts: NDArray[np.uint64]) -> str:
+def _hashes(graph: Graph, codes: str, lengths: NDArray[np.integer], salts: NDArray[np.integer]) -> str:
     """codes (rows, REACH) -> (rows, lengths).
 
     The hash is the top of a sum modulo 2**64, and ONNX doesn't say that integers wrap round. So the multipliers' high

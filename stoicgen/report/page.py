@@ -2,84 +2,90 @@
 
 import base64
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
-from rich.table import Table
 
 from stoicgen.display.leaderboard import standings_board
-from stoicgen.errors import WishError
 from stoicgen.generation.ensemble import Ensemble
-from stoicgen.report.plots import attention_figure, curves_figure, settings_figure
-from stoicgen.report.report import RunReport
-from stoicgen.report.tables import comparison, sections
+from stoicgen.generation.results import Generation
+from stoicgen.report.ablation import RANDOM_SEED, play
+from stoicgen.report.markup import note, parts_html, table_html
+from stoicgen.report.plots import MOST_CURVES, attention_figure, curves_figures, setting_figure
+from stoicgen.report.run import RunReport
+from stoicgen.report.summary import standings_summary
+from stoicgen.report.tables import comparison, overview, shapes
+from stoicgen.report.writing_tables import ablation_tables, samples_table
 from stoicgen.translation.translator import Translator
 
 STYLE = Path(__file__).with_name("report.css")
-SAMPLE_ROUNDS, SAMPLE_SEED, MOST_EXAMPLES = 10, 1, 4
+TITLE = "<title>Training report</title>"
+SHOWN_ROUNDS, MOST_EXAMPLES, MOST_SAMPLES = 10, 4, 12
 
 
-def page(runs: list[RunReport]) -> str:
-    parts = [_table(comparison(runs))] if len(runs) > 1 else []
-    parts += [f"<section>{''.join(_run(run))}</section>" for run in runs]
+def page(runs: list[RunReport], rounds: int) -> str:
+    sections = "".join(f"<section>{''.join(_run(run, rounds))}</section>" for run in runs)
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>Training report</title><style>{STYLE.read_text()}</style>"
-        f"<main><h1>Training report</h1>{''.join(parts)}</main></html>\n"
+        f"{TITLE}<style>{STYLE.read_text()}</style>"
+        f"<main><h1>Training report</h1>{parts_html(comparison(runs))}{sections}</main></html>\n"
     )
 
 
-def _run(run: RunReport) -> Iterator[str]:
-    manifest = run.folder.manifest
-    facts, *tables, shapes = sections(run)
-    yield _table(facts, "h2")
-    yield from map(_table, tables)
-    if manifest.usable_members:
-        if run.varied_settings:
-            yield _image(settings_figure(manifest, run.varied_settings), "Each setting against held-out loss")
-        yield "<h3>Curves</h3>" + _image(curves_figure(manifest), "Training and validation loss over time")
-        yield from _sample(run) if manifest.task == "characters" else _translations(run)
-    yield _table(shapes)
+def _run(run: RunReport, rounds: int) -> Iterator[str]:
+    manifest = run.manifest
+    yield parts_html(overview(run))
+    if trained := manifest.best_first:
+        chosen = [key for key in filter(run.is_chosen, run.varied_settings) if len(trained) > 1]
+        yield _images((setting_figure(manifest, key), f"Each member's held-out loss, by {key}") for key in chosen)
+        yield "<h3>Curves</h3>" + _images((figure, "Loss over time") for figure in curves_figures(manifest))
+        if len(trained) > MOST_CURVES:
+            yield note(f"Of the best {MOST_CURVES} members.")
+        tables = [table for member in trained[:MOST_CURVES] if (table := samples_table(member, MOST_SAMPLES))]
+        yield parts_html(tables[:1])
+        if tables[1:]:
+            yield f"<details><summary>What other members wrote</summary>{parts_html(tables[1:])}</details>"
+        yield from _contest(run, rounds) if manifest.task == "characters" else _translations(run)
+    yield parts_html([*ablation_tables(run), shapes(manifest)])
 
 
-def _sample(run: RunReport) -> Iterator[str]:
-    yield f"<h3>Sample</h3><p class=note>generate -n {SAMPLE_ROUNDS} --random-seed {SAMPLE_SEED}</p>"
-    try:
-        generation = Ensemble.load(run.folder.path).generate(sentences=SAMPLE_ROUNDS, random_seed=SAMPLE_SEED)
-    except WishError as error:
-        yield f"<p>{escape(str(error))}</p>"
+def _contest(run: RunReport, rounds: int) -> Iterator[str]:
+    played = run.ablation.default_rounds if run.ablation else play(Ensemble.load(run.folder.path), rounds)
+    yield "<h3>Sample</h3>"
+    if not played:
+        yield note("These models found nothing new to write.")
         return
-    yield f"<blockquote dir=auto>{escape(generation.text)}</blockquote>{_table(standings_board(generation))}"
+    shown, generation = played[:SHOWN_ROUNDS], Generation(played)
+    yield note(f"generate -n {len(shown)} --random-seed {RANDOM_SEED}")
+    yield f"<blockquote dir=auto>{escape(Generation(shown).text)}</blockquote>"
+    standings = standings_board(generation)
+    standings.caption = standings_summary(run, generation)
+    yield table_html(standings)
 
 
 def _translations(run: RunReport) -> Iterator[str]:
     translator = Translator(run.folder)
     yield "<h3>Held-out examples</h3>"
+    if translator.has_attention:
+        yield note("In a map, each row is a token written; the darker a source token, the more attention it had.")
+    else:
+        yield note("These members have no attention, so there are no maps of it.")
     for each in translator.translations(translator.manifest.examples[:MOST_EXAMPLES]):
         yield f"<blockquote dir=auto>{escape(each.source)}\n→ {escape(each.text)}</blockquote>"
-        if translator.has_attention and (maps := translator.attention(each.source)):
-            yield _image(attention_figure(maps[:1]), "Where the decoder looked as it wrote each token")
+        if maps := translator.attention_maps([each], most=1)[0]:
+            yield _images([(attention_figure(maps), "Where the decoder looked as it wrote each token")])
 
 
-def _table(table: Table, heading: str = "h3") -> str:
-    def row(tag: str, cells: tuple[object, ...]) -> str:
-        aligned = zip(table.columns, cells, strict=True)
-        return "<tr>" + "".join(
-            f"<{tag} class={column.justify}>{escape(str(cell))}</{tag}>" for column, cell in aligned
-        )
-
-    head = row("th", tuple(column.header for column in table.columns)) if table.show_header else ""
-    body = "".join(row("td", cells) for cells in zip(*(column.cells for column in table.columns), strict=True))
-    note = f"<p class=note>{escape(str(table.caption))}</p>" if table.caption else ""
-    return f"<{heading}>{escape(str(table.title))}</{heading}><div class=wide><table>{head}{body}</table></div>{note}"
-
-
-def _image(figure: Figure, description: str) -> str:
-    drawing = io.BytesIO()
-    with matplotlib.rc_context({"svg.fonttype": "none"}):  # the browser has fonts for more scripts
-        figure.savefig(drawing, format="svg")
-    return f'<img alt="{description}" src="data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}">'
+def _images(described: Iterable[tuple[Figure, str]]) -> str:
+    images = []
+    for figure, description in described:
+        drawing = io.BytesIO()
+        with matplotlib.rc_context({"svg.fonttype": "none"}):  # the browser has fonts for more scripts
+            figure.savefig(drawing, format="svg")
+        source = f"data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}"
+        images.append(f'<img alt="{escape(description)}" src="{source}">')
+    return f"<div class=images>{''.join(images)}</div>"

@@ -12,7 +12,7 @@ const PATIENCE = 1000; // items drawn in a row with none to keep, before giving 
 
 /** `folder` holds model.json and model.onnx. `ort` is ONNX Runtime's module, if you have loaded it yourself. */
 export async function load({ folder, ort } = {}) {
-  const base = new URL(folder ? `${folder}`.replace(/\/?$/, "/") : ".", folder ? globalThis.location?.href : import.meta.url);
+  const base = folder ? new URL(`${folder}`.replace(/\/?$/, "/"), globalThis.location?.href) : import.meta.url;
   const [description, weights, runtime] = await Promise.all([
     download(new URL("model.json", base)).then((response) => response.json()),
     download(new URL("model.onnx", base)).then((response) => response.arrayBuffer()),
