@@ -144,7 +144,7 @@ CHATS = {
         *([7, a, "2024-05-01T09:00:00", b, "", "thumbsup (1)"] for a, b in WITH_NOTICE),
     ),
     "own.csv": as_csv(["sender", "message"], *SENT),
-    "own.jsonl": "\n".join(json.dumps({"author": a, "text": b}) for a, b in SENT),
+    "own.jsonl": "\n".join(json.dumps({"author": a, "text": b, "reblog": {"text": f"Not {b}"}}) for a, b in SENT),
 }
 
 
@@ -364,6 +364,17 @@ def test_short_texts_are_items_whatever_holds_them(name, write, stop):
     posts = [post + stop for post in POSTS]
     corpus = read(name, write(posts))
     assert (corpus.kind, corpus.text.splitlines()) == ("items", posts)
+
+
+def test_small_lettered_lines_of_like_length_are_not_wrapped_prose():
+    posts = [f"on day {n} the beans grew by the fence and nobody came to look" for n in range(20)]
+    assert read("a.txt", "\n".join(posts)).text.splitlines() == posts
+
+
+def test_a_song_and_a_title_at_the_end_of_a_cue():
+    cues = ["♪ over the hill ♪", "Go and ask Mr.", "Reed."]
+    text = "".join(f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{cue}\n\n" for n, cue in enumerate(cues))
+    assert read("a.srt", text).text == "over the hill\nGo and ask Mr. Reed.\n"
 
 
 def test_text_that_was_decoded_wrongly_is_mended():

@@ -185,6 +185,7 @@ def test_two_entries_of_one_name_are_both_read():
         ("def area(side):\n    size = side * side\n    return size\n\n", "code"),
         ('{"level": 3, "text": "It rained."}\n', "code"),
         ("[2024-05-01 09:00:00] INFO: the server started\n", "a log"),
+        ("body {\n  color: red;\n  margin: 0 auto;\n}\n", "code"),
         ("09:00 <ida> it rained on the shed\n", "a log"),
         ("it rained on the shed and we stayed in ", "no sentence ends"),
         (WRAPPED, None),

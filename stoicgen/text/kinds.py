@@ -4,8 +4,8 @@ from itertools import pairwise
 from statistics import mean, median
 from typing import Literal
 
-from stoicgen.text.sentences import ENDS_SENTENCE
-from stoicgen.text.words import words_of
+from stoicgen.text.sentences import ENDS_SENTENCE, STOPS
+from stoicgen.text.words import is_unspaced, words_of
 
 Kind = Literal["prose", "verse", "items"]
 UNITS: dict[Kind, str] = {"prose": "sentence", "verse": "line", "items": "item"}
@@ -39,7 +39,8 @@ def guess_kind(text: str) -> Kind:
     # Wrapped prose fills its lines; a poet ends them at will, and usually starts the next with a capital.
     full = mean(len(line) + len(after.split()[0][:12]) >= 0.93 * width for line, after in neighbours)
     capitals = mean(after.lstrip()[0].isupper() for _, after in neighbours)
-    if full > 0.7 and capitals < 0.6 and (width >= 50 or punctuated < 0.5) and ended <= 0.8:
+    has_sentences = any(stop in line for line in lines for stop in STOPS) or is_unspaced(lines[0][-1])
+    if full > 0.7 and capitals < 0.6 and (width >= 50 or punctuated < 0.5) and ended <= 0.8 and has_sentences:
         return "prose"
     is_ungrouped = ended < 0.5 if are_apart else len(lines) - len(followed) <= 1 + len(lines) / 50
     is_enough = len(lines) >= FEWEST_SENTENCES or (ended < 0.2 and not are_apart)

@@ -13,6 +13,7 @@ from stoicgen.text.readers.table import SENDER, Table
 from stoicgen.text.tables import unfenced
 
 GAP = re.compile(r"[\s;]*")
+REPOSTED = ("reblog", "retweeted_status", "quoted_status")  # someone else's post, as the sites' APIs give it
 EXPORTS = (twitter.read_json, mastodon.read_json, discord.read_json, telegram.read_json, messenger.read_json)
 
 
@@ -76,6 +77,7 @@ def _collect(values: list[Any], table: Table) -> None:
         elif isinstance(value, dict):
             named = (each for key, each in value.items() if isinstance(each, str) and SENDER.fullmatch(key))
             sender = next(named, sender)
-            stack += [(each, f"{path}.{key}" if path else key, sender) for key, each in reversed(value.items())]
+            keys = (key for key in reversed(value) if key not in REPOSTED)
+            stack += [(value[key], f"{path}.{key}" if path else key, sender) for key in keys]
         elif isinstance(value, list):
             stack += [(each, path, sender) for each in reversed(value)]

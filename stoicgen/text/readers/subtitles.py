@@ -11,7 +11,7 @@ from stoicgen.text.cleaning import LINE_END
 from stoicgen.text.decoding import NotTextError
 from stoicgen.text.kinds import USUAL_POST
 from stoicgen.text.readers.document import Document, Message
-from stoicgen.text.sentences import ENDS_SENTENCE, STOPS, split_sentences
+from stoicgen.text.sentences import STOPS, ends_sentence, split_sentences
 from stoicgen.text.words import is_unspaced
 
 SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
@@ -53,10 +53,11 @@ def read(text: str, name: str, format_: str) -> Document:
         raise NotTextError(f"{name}: no subtitles; if it is plain text, end its name in .txt")
     shown = [[line for line in event.plaintext.split("\n") if line.strip()] for event in events]
     lines: list[Line] = []
-    end = 0
+    end, was_song = 0, False
     for event, cue in zip(events, _without_repeats(shown), strict=True):
-        lines += _spoken("\n".join(cue), event.name or None, follows_pause=event.start - end > PAUSE)
-        end = event.end
+        is_song = "♪" in event.text or "♫" in event.text
+        lines += _spoken("\n".join(cue), event.name or None, event.start - end > PAUSE or is_song or was_song)
+        end, was_song = event.end, is_song
     return Document.of_messages(name, _joined(lines), "subtitles")
 
 
@@ -78,9 +79,8 @@ def _without_repeats(cues: list[list[str]]) -> Iterator[list[str]]:
     return (cue[size if is_rolling else 0 :] for size, cue in zip(repeats, cues, strict=True))
 
 
-def _spoken(cue: str, speaker: str | None, follows_pause: bool) -> Iterator[Line]:
-    is_song = "♪" in cue or "♫" in cue
-    starts_turn, starts_cue = follows_pause or is_song, True
+def _spoken(cue: str, speaker: str | None, starts_turn: bool) -> Iterator[Line]:
+    starts_cue = True
     for index, part in enumerate(VOICE.split(cue)):
         if index % 2:
             speaker = part.strip()
@@ -101,7 +101,7 @@ def _joined(lines: list[Line]) -> Iterator[Message]:
     is_punctuated = 10 * sum(any(stop in line.text for stop in STOPS) for line in lines) >= len(lines)
     turns = [[line] for line in lines[:1]]
     for before, line in pairwise(lines):
-        is_open = line.text[0].islower() or not (ENDS_SENTENCE.search(before.text[-12:]) or before.text[-1] in "-—")
+        is_open = line.text[0].islower() or not (ends_sentence(before.text, ()) or before.text[-1] in "-—")
         runs_on = not line.starts_cue or (is_punctuated and is_open)
         if runs_on and not line.starts_turn and line.speaker in (None, turns[-1][0].speaker):
             is_spaced = not (is_unspaced(before.text[-1]) or is_unspaced(line.text[0]))

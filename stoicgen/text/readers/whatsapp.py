@@ -67,7 +67,7 @@ def _evened(text: str) -> str:
 def _written(message: str, is_marked: bool) -> str:
     """What the sender typed: of a picture, only the caption."""
     message = EDITED.sub("", ATTACHMENT.sub("", message))
-    if is_marked and MARK in message:
+    if MARK in message and (is_marked or message.endswith(" omitted")):
         message = message.rpartition(MARK)[0]
         message = "" if re.search(rf"{MARK}|\.\w{{3,4}}\s*\Z", message) else message  # a document's name and size
     if message.startswith(MARK) or NOTICE.fullmatch(message.strip()):
