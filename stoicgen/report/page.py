@@ -45,7 +45,7 @@ def _run(run: RunReport, rounds: int) -> Iterator[str]:
         yield "<h3>Curves</h3>" + _images((figure, "Loss over time") for figure in curves_figures(manifest))
         if len(trained) > MOST_CURVES:
             yield note(f"Of the best {MOST_CURVES} members.")
-        tables = [table for member in trained[:MOST_CURVES] if (table := samples_table(member, MOST_SAMPLES))]
+        tables = [table for member in trained[:MOST_CURVES] if (table := samples_table(manifest, member, MOST_SAMPLES))]
         yield parts_html(tables[:1])
         if tables[1:]:
             yield f"<details><summary>What other members wrote</summary>{parts_html(tables[1:])}</details>"

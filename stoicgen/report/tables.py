@@ -22,7 +22,9 @@ MEANINGS = {
 
 
 def sections(run: RunReport, width: int = WIDTH) -> list[Table | str]:
-    samples = [table for member in run.manifest.best_first[:1] if (table := samples_table(member, most=6))]
+    samples = [
+        table for member in run.manifest.best_first[:1] if (table := samples_table(run.manifest, member, most=6))
+    ]
     return [*overview(run, width), *samples, *ablation_tables(run), shapes(run.manifest, width)]
 
 

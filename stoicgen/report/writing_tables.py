@@ -4,11 +4,12 @@ from typing import Any
 
 from rich.table import Table
 
-from stoicgen.display.cells import clock
+from stoicgen.display.cells import clock, loss
 from stoicgen.display.leaderboard import plain_table
 from stoicgen.display.terminal import printable
 from stoicgen.report.run import RunReport
-from stoicgen.store.manifest import MemberRecord
+from stoicgen.report.summary import loss_unit
+from stoicgen.store.manifest import Manifest, MemberRecord
 
 MEANINGS = {
     "score": "the jury's, from 0 to 1, with two standard errors; higher is better. It favours the steps in which that"
@@ -21,7 +22,7 @@ MEANINGS = {
 }
 
 
-def samples_table(member: MemberRecord[Any], most: int) -> Table | None:
+def samples_table(manifest: Manifest[Any], member: MemberRecord[Any], most: int) -> Table | None:
     points = [point for point in member.standing.history if point.sample is not None]
     if not points:
         return None
@@ -29,9 +30,9 @@ def samples_table(member: MemberRecord[Any], most: int) -> Table | None:
         # Most changes early on, so the places grow further apart.
         spare = len(points) - most
         points = [points[place + round(spare * (place / (most - 1)) ** 2)] for place in range(most)]
-    table = plain_table("time", "bits/char", "sample", title=f"What {member.name} wrote as it learned")
+    table = plain_table("time", loss_unit(manifest), "sample", title=f"What {member.name} wrote as it learned")
     for point in points:
-        table.add_row(clock(point.seconds), f"{point.validation_bits:.3f}", _one_line(point.sample or ""))
+        table.add_row(clock(point.seconds), loss(manifest, point.validation_bits), _one_line(point.sample or ""))
     return table
 
 
