@@ -12,11 +12,14 @@ import sys
 from pathlib import Path
 
 from benchmark_quality import bundled, halving, multi30k, names, shakespeare, stoics, tuning
-from benchmark_speed import kinds, reading, scale, scoring, training, writing
+from benchmark_sentences import sentences
+from benchmark_speed import guide, kinds, reading, scale, scoring, training, writing
 from measuring import DATA
 
-SPEED = (writing, training, reading, scoring, kinds, scale)
-PARTS = {part.__name__: part for part in (*SPEED, shakespeare, halving, bundled, stoics, names, tuning, multi30k)}
+SPEED = (writing, guide, training, reading, scoring, kinds, scale)
+PARTS = {
+    part.__name__: part for part in (*SPEED, shakespeare, halving, bundled, stoics, names, tuning, multi30k, sentences)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -6,10 +6,11 @@ import random
 import shutil
 from pathlib import Path
 
+import sacrebleu
 import yaml
 from benchmark_speed import both_ways
 from blocks import bundled_part, hold_out
-from measuring import DATA, fresh, scraped, stoicgen, written
+from measuring import DATA, fresh, peer, scraped, stoicgen, written
 
 from stoicgen import Corpus
 
@@ -31,12 +32,14 @@ def train_and_test(name: str, training: str | Path, test: str, *options: object)
 
 def on_shakespeare(name: str, *options: object) -> None:
     text = (DATA / "text/tinyshakespeare.txt").read_text()
-    train_and_test(name, text[:1_003_854], text[1_003_854:], "--kind", "verse", *options)
+    train_and_test(name, text[:1_003_854], text[1_003_854:], "--kind", "verse", "--from", "scratch", *options)
 
 
-def shakespeare(minutes: str = "1,3") -> None:
+def shakespeare(minutes: str = "0.25,1,2,3") -> None:
     for budget in minutes.split(","):
         on_shakespeare(f"shakespeare-{budget}", "--minutes", budget)
+        files = (f"shakespeare-{budget}{part}.txt" for part in ("", "-test"))
+        print("  a PyTorch LSTM in the same time:", peer("lstm", *files, 60 * float(budget)), flush=True)
 
 
 def halving() -> None:
@@ -55,11 +58,11 @@ def stoics() -> None:
     folder = shutil.copytree(scraped(), Path("stoics-text"), dirs_exist_ok=True)
     for work in corpus.works:
         written(f"{folder}/{work.name}.txt", work.text)
-    train_and_test("stoics", folder, parts["test"])
+    train_and_test("from-stoics", folder, parts["test"], "--from", "scratch")
 
 
 def names() -> None:
-    lines = (DATA / "text/names.txt").read_text().split()
+    lines = sorted(set((DATA / "text/names.txt").read_text().split()))  # some stand twice
     random.Random(2027).shuffle(lines)
     bits = train_and_test("names", "\n".join(lines[1000:]), "\n".join(lines[:1000]), "--minutes", 2)
     print(f"names: {bits * math.log(2):.3f} nats")
@@ -82,6 +85,9 @@ def multi30k(minutes: str = "5,15", grid: str = "default") -> None:
         options = ("--grid", grid, "--minutes", budget, "--out", name)
         run = stoicgen("translate", "train", *files("train"), *files("val", "--valid-"), *options)
         print(f"{name}, after {run}:", stoicgen("translate", "eval", *files("test"), "--models", name, "--json").output)
+        found = peer("attention", *files("train")[1::2], files("test")[1], 60 * float(budget))
+        references = Path(files("test")[3]).read_text("utf-8").splitlines()
+        print("  a PyTorch LSTM with attention, in the same time:", sacrebleu.corpus_bleu(found, [references]))
         for path in (written("one.de", "Ein Hund schläft im Garten.\n"), files("test")[1]):
             call = f"Translator; Translator.load({name!r}).translate(open({str(path)!r}).read())"
             both_ways(f"  translate {path}", ["translate", "run", path, "--models", name], call)

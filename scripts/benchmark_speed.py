@@ -29,10 +29,23 @@ def writing() -> None:
         text = ensemble.generate(sentences=sentences, random_seed=1, settings=Settings(effort)).text
         rate = len(text) / (time.perf_counter() - began)
         ratios = ", ".join(f"{rate / peers[name]:.3g}x {name}" for name in ("eager", "tf.function", "markovify"))
-        print(f"{effort}: {rate:.0f} winning characters a second; {ratios}")
+        print(
+            f"{effort}: {len(text) / rate / sentences:.3f} s a round, {rate:.0f} winning characters a second; {ratios}"
+        )
     runs = [stoicgen("generate", "--models", "bundled", "--seed", "From", "-n", 1, "--quiet") for _ in range(15)]
     print(f"first sentence: {median(run.first_output for run in runs):.2f} s, {max(r.megabytes for r in runs):.0f} MB")
     print(f"--help: {median(stoicgen('--help').seconds for _ in range(5)):.2f} s")
+
+
+def guide() -> None:
+    ensemble = Ensemble.load()
+    ensemble.load_guide()
+    for name, settings in (("guided", Settings(guide=True)), ("on a topic", Settings(topic="grief"))):
+        began = time.perf_counter()
+        ensemble.generate(sentences=20, random_seed=1, settings=settings)
+        print(f"{name}: {(time.perf_counter() - began) / 20:.2f} s a round")
+    runs = [stoicgen("generate", "--models", "bundled", "--topic", "grief", "-n", 1, "--quiet") for _ in range(5)]
+    print(f"first sentence: {median(run.first_output for run in runs):.2f} s, {max(r.megabytes for r in runs):.0f} MB")
 
 
 def training() -> None:

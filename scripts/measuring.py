@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -21,7 +22,8 @@ from stoicgen import scrape
 
 DATA = Path(os.environ.get("STOICGEN_TEST_DATA", "")).resolve()
 SCRIPTS = Path(__file__).resolve().parent
-PEERS = ["torch==2.13.0", "markovify", "numpy"]
+SOURCES = {"corpus": ["meditations", "letters"], "stoics": ["all"], "pairs": ["multi30k"]}
+PEERS = ["torch==2.13.0", "transformers", "markovify", "numpy"]
 
 
 @dataclass
@@ -80,16 +82,14 @@ def mirror() -> Iterator[str]:
 
 
 def scraped(folder: str = "corpus") -> Path:
-    """The folder corpus has the Meditations and letters, and pairs has Multi30k."""
+    """The folder corpus has the Meditations and letters, stoics all four works, and pairs Multi30k."""
     if not Path(folder).exists():
         with mirror() as address:
-            scrape(
-                ["meditations", "letters"] if folder == "corpus" else ["multi30k"], mirror=address, cache=Path("cache")
-            )
+            scrape(SOURCES[folder], folder, mirror=address, cache=Path("cache"))
     return Path(folder)
 
 
-def peer(*arguments: object) -> dict[str, float]:
+def peer(*arguments: object) -> Any:
     """Run scripts/peers.py, in an environment of its own in the work folder."""
     if not Path("peers").exists():
         venv.create("peers", with_pip=True)

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,13 @@ def markov(corpus: str) -> dict[str, float]:
     return {"characters": rate(lambda: len(model.make_sentence() or ""))}
 
 
+def markov_sentences(corpus: str, count: str) -> list[str]:
+    import markovify
+
+    model = markovify.Text(Path(corpus).read_text(encoding="utf-8"), state_size=2)
+    return [model.make_sentence(tries=1000, min_words=7, max_words=25) for _ in range(int(count))]
+
+
 def products() -> dict[str, float]:
     """Float32 operations a second, on all cores."""
     left, right = np.ones((2, 2000, 2000), np.float32)
@@ -61,4 +69,6 @@ def products() -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    print(json.dumps({"pytorch": pytorch, "markov": markov, "products": products}[sys.argv[1]](*sys.argv[2:])))
+    name, *arguments = sys.argv[1:]
+    module = {"fluency": "peer_judge"}.get(name, "peer_training")
+    print(json.dumps((globals().get(name) or getattr(import_module(module), name))(*arguments)))

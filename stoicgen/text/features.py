@@ -18,9 +18,9 @@ COLUMNS = FIRST_CONTEXT + len(CONTEXTS)
 ANY_VOICE = 0
 
 # Saved models depend on these constants.
-_ORDERS = np.array([int(order) for order in CONTEXTS[:-1]] + [REACH])
-_MULTIPLIERS = np.cumprod(np.full(REACH, 0x9E3779B97F4A7C15, np.uint64))
-_SALTS = _MULTIPLIERS[: len(CONTEXTS)] >> np.uint64(7)
+ORDERS = np.array([int(order) for order in CONTEXTS[:-1]] + [REACH])
+MULTIPLIERS = np.cumprod(np.full(REACH, 0x9E3779B97F4A7C15, np.uint64))
+SALTS = MULTIPLIERS[: len(CONTEXTS)] >> np.uint64(7)
 
 
 def context_columns(contexts: str) -> list[int]:
@@ -30,8 +30,8 @@ def context_columns(contexts: str) -> list[int]:
 
 class Featuriser:
     def __init__(self, alphabet: Alphabet) -> None:
-        self._codes = np.array([ord(fold(character)) + 1 for character in alphabet.characters], np.uint64)
-        self._in_word = np.array([LETTER.match(character) is not None for character in alphabet.characters])
+        self.codes = np.array([ord(fold(character)) + 1 for character in alphabet.characters], np.uint64)
+        self.in_word = np.array([LETTER.match(character) is not None for character in alphabet.characters])
 
     def along(self, symbols: Symbols, voices: NDArray[np.integer] | int) -> Features:
         """(rows, REACH - 1 + steps) symbols -> (rows, steps, COLUMNS)."""
@@ -42,13 +42,13 @@ class Featuriser:
     def at(self, recent: Symbols, voices: NDArray[np.integer] | int) -> Features:
         """(rows, REACH) symbols, the newest last -> (rows, COLUMNS)."""
         backwards = recent[:, ::-1]
-        by_length = np.cumsum(self._codes[backwards] * _MULTIPLIERS, axis=1)
+        by_length = np.cumsum(self.codes[backwards] * MULTIPLIERS, axis=1)
         at_boundary = backwards == BOUNDARY
-        outside_word = ~self._in_word[backwards[:, 1:]]
+        outside_word = ~self.in_word[backwards[:, 1:]]
         at_boundary[:, -1] = outside_word[:, -1] = True
-        farthest = np.minimum(_ORDERS - 1, at_boundary.argmax(axis=1)[:, None])
+        farthest = np.minimum(ORDERS - 1, at_boundary.argmax(axis=1)[:, None])
         np.minimum(farthest[:, -1], outside_word.argmax(axis=1), out=farthest[:, -1])
-        hashes = (by_length[np.arange(len(recent))[:, None], farthest] + _SALTS) * _MULTIPLIERS[0]
+        hashes = (by_length[np.arange(len(recent))[:, None], farthest] + SALTS) * MULTIPLIERS[0]
         features = np.empty((len(recent), COLUMNS), np.int32)
         features[:, SYMBOL] = recent[:, -1]
         features[:, VOICE] = voices
