@@ -1,6 +1,8 @@
 """Sentence pairs, tokens and word vectors, as people really have them."""
 
+import csv
 import gzip
+import io
 import zipfile
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stoicgen import Grid, Pairs, Trainer
-from stoicgen.errors import CorpusError, GridError
+from stoicgen.errors import CorpusError, GridError, UsageError
 from stoicgen.store.specs import Tokens
 from stoicgen.text.words import fold
 from stoicgen.training.translators.dataset import Encoded, Sentences, source_key, split_pairs
@@ -76,6 +78,51 @@ def test_skipped_pairs_are_counted():
         "2 pair(s) over",
         "1 pair(s) afte",
     ]
+
+
+def dict_reader(header):
+    return csv.DictReader(io.StringIO(f"{header}\n{quoted(',')}"))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        dict_reader("left,right"),
+        csv.reader(io.StringIO(f"English,French\n\n{quoted(',')}")),
+        [{"id": number, "target": b, "source": a} for number, (a, b) in enumerate(ROWS)],
+        dict(ROWS),
+        {"en": [a for a, _ in ROWS], "fr": [b for _, b in ROWS]},
+        np.array(ROWS),
+        [*ROWS, ("Alone.", None), (float("nan"), "Seul."), ("Short.",), ("Too", "many", "cells")],
+    ],
+)
+def test_rows_as_programs_hold_them(rows):
+    assert Pairs.from_rows(rows).rows == ROWS
+
+
+def test_columns_and_paths_as_people_pass_them():
+    expected = Pairs.from_rows(ROWS).reversed().rows
+    assert Pairs.from_rows(dict_reader("left,right"), columns=["right", "left"]).rows == expected
+    for columns in ("2,1", [2, 1], np.array([2, 1])):
+        assert Pairs.read(written("a.tsv", TSV), columns=columns).rows == expected
+    assert Pairs.read(["a.tsv", Path("a.tsv")]).limited(np.int64(5)).rows == (*ROWS, ROWS[0])
+    sides = [[written("a.en", "One."), written("b.en", "Two.")], [written("a.fr", "Un."), written("b.fr", "Deux.")]]
+    assert Pairs.read_aligned(*sides).rows == (("One.", "Un."), ("Two.", "Deux."))
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (["en", "de"], "a row of pairs is 'en'"),
+        ([("One.", "Un.", "Eins.")], "choose two with columns"),
+        ([{"translation": {"en": "One.", "fr": "Un."}}], '"translation"; choose two'),
+        ([(["One."], "Un.")], "expected a sentence"),
+        ({"en": ["One."], "fr": []}, "differ in length"),
+    ],
+)
+def test_rows_that_hold_no_pairs_are_explained(rows, message):
+    with pytest.raises(UsageError, match=message):
+        Pairs.from_rows(rows)
 
 
 def test_three_languages_need_a_choice():

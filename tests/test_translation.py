@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 import yaml
 from conftest import SOUNDS, STOICGEN, assert_refused, reversals, run
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from stoicgen import Grid, Pairs, Translator
+from stoicgen import Grid, Pairs, Translator, UsageError
 from stoicgen.store.folder import Folder
 
 UNSEEN = [row for row in reversals(300, seed=1) if row not in set(reversals(3000))][:100]
@@ -27,7 +29,7 @@ def tsv(name, rows):
 def test_a_toy_reversal_is_learned(translator):
     result = translator.evaluate(Pairs.from_rows(UNSEEN))
     assert np.mean([found == row[1] for found, row in zip(result.translations, UNSEEN, strict=True)]) > 0.95
-    assert min(marks.bleu for marks in result.members.values()) > 90
+    assert min(each.bleu for each in result.members.values()) > 90
     assert 1 < result.perplexity < 1.4
 
 
@@ -43,6 +45,89 @@ def test_nothing_of_a_long_line_is_dropped(translator):
     words = list(SOUNDS) * 500
     assert len(translator.translate(" ".join(words)).split()) == pytest.approx(len(words), rel=0.03)
     assert translator.translate("x" * 5000 + "\n\n" + "☃" * 500).count("\n") == 2
+
+
+@pytest.mark.parametrize("literal", ["1984", "3,50 €", "Okonkwo", "Ana Łoś", "https://example.org/a?b=1.Z", "山田"])
+def test_what_the_models_do_not_know_is_copied_to_its_place(translator, literal):
+    (found,) = translator.translations([f"cat dog {literal} owl"], n_best=2)
+    assert (found.text, found.notes) == (f"owl {literal} dog cat", ())
+    assert " ".join(found.copied) == literal
+    assert literal in found.alternatives[1].text
+    (shown,), _ = translator.attention_maps([found])
+    assert (shown.source[2], shown.target[1]) == (literal, literal)
+
+
+@pytest.mark.parametrize("line", ["😀", "👍🏽 🇵🇱", "1984", "...", "www.example.org", "Okonkwo!", "他来了。"])
+def test_nothing_is_invented_for_a_line_with_nothing_to_translate(translator, line):
+    assert translator.translate(line) == line
+
+
+LITERALS = ["7", "1984", "12:30", "A380", "Okonkwo", "😀", "❤️", "ann@example.org", "@ann", "http://example.org/a_(b)"]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from([*LITERALS, *SOUNDS, "cat.", "„owl", "bee!“", "(", ")"]), max_size=25))
+def test_every_literal_reaches_the_output(translator, words):
+    text = translator.translate(" ".join(words))
+    assert [text.count(each) for each in LITERALS] == [words.count(each) for each in LITERALS]
+
+
+def test_the_user_is_told_what_could_not_be_carried_over(reversal_run):
+    result = run("translate", "run", "--models", reversal_run, "--json", stdin="cat dog\ncat zebra dog 7\n")
+    plain, odd = map(json.loads, result.stdout.splitlines())
+    assert (plain["copied"], plain["notes"], odd["copied"]) == ([], [], ["7"])
+    assert '"zebra"' in odd["notes"][-1]
+    assert result.stderr.splitlines() == [f"line 2: {note}" for note in odd["notes"]]
+
+
+def test_a_literal_with_no_place_follows_its_sentence(reversal_run):
+    translator = Translator.load(reversal_run)
+    translator._search._placeholders._words = []  # as where the two languages share no word
+    (found,) = translator.translations(["cat 1984 dog"])
+    assert found.text == "dog cat 1984"
+    assert 'no place for "1984"' in found.notes[0]
+
+
+def test_a_released_translator_copies_names_and_keeps_its_other_results(data):
+    released = Translator.load(data / "format-1/translator")
+    lines = {
+        "I am happy.": "Soy feliz.",
+        "Zbigniew is happy.": "Zbigniew es feliz.",
+        "I like Priya. 😀": "Me gusta Priya. 😀",
+        '"I am happy. You are sad."': '"Soy feliz. Eres triste."',
+    }
+    assert [each.text for each in released.translations(lines)] == list(lines.values())
+    assert released.translate("I don’t know.") == released.translate("I don't know.")
+
+
+def test_maps_are_of_the_first_sentences_and_all_are_counted(translator):
+    lines = ["cat dog. owl bee.", "", "😀", "hen ram. ram hen. cat cat."]
+    for given_lines in (lines, list(translator.translations(lines))):
+        maps, count = translator.attention_maps(given_lines, most=3)
+        assert ([each.source[0] for each in maps], count) == (["cat", "owl", "hen"], 5)
+    assert translator.attention_maps(lines, most=1)[1] == 5
+
+
+def test_arguments_as_people_pass_them(reversal_run):
+    alone = Translator.load(reversal_run, members="gru")
+    assert alone.members == ["gru"]
+    found = alone.translations(np.array(["cat dog", None, float("nan")], object), beam=np.int64(2))
+    assert [each.text for each in found] == ["dog cat", "", ""]
+    assert alone.evaluate(UNSEEN[:9]).bleu > 50
+    with pytest.raises(UsageError, match="call translations"):
+        alone.translate(["cat dog"])
+    with pytest.raises(UsageError, match=r"beam is 2\.5"):
+        alone.translate("cat dog", beam=2.5)
+
+
+def test_a_notebook_gets_tables_and_short_reprs(translator):
+    pairs = Pairs.from_rows([("<b>cat", "cat"), *UNSEEN])
+    (long,) = translator.translations(["<b> " + "cat dog owl. " * 100], n_best=8)
+    shown = [pairs, long, translator.evaluate(pairs.limited(5)), translator.attention("cat dog")[0]]
+    assert max(len(repr(each)) for each in [translator, *shown]) < 1000
+    for each, text in zip(shown, ["&lt;b&gt;cat", "&lt;b&gt;", "chrF", "dog"], strict=True):
+        assert each._repr_html_().startswith("<table")
+        assert text in each._repr_html_()
 
 
 def test_one_line_out_for_each_line_in(reversal_run):

@@ -1,3 +1,4 @@
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -20,11 +21,13 @@ def run(
     attention: Annotated[
         Path | None, Option(metavar="FILE.png", help=f"Draw the attention of the first {MOST_MAPS} sentences.")
     ] = None,
+    unwrap: Annotated[bool, Option("--unwrap", help="Take the lines of a hard-wrapped paragraph as one.")] = False,
     encoding: reading.Encoding = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each line, with scores.")] = False,
 ) -> None:
     """Translate, one line out for each line in."""
     from stoicgen.translation.lines import read_lines
+    from stoicgen.translation.results import AttentionMap
 
     translator = pair_options.open_translator(models, members)
     if attention:
@@ -33,20 +36,23 @@ def run(
             raise UsageError(f"--attention is {attention}; expected a .png, .svg or .pdf file, in a folder that exists")
     if str(file) == "-" and sys.stdin.isatty():
         write_line("type a sentence and press Enter; Ctrl-D ends")
-    drawn: list[str] = []
-    for number, each in enumerate(translator.translations(read_lines(file, encoding), beam=beam, n_best=n_best), 1):
+    drawn: list[AttentionMap] = []
+    translations = translator.translations(read_lines(file, encoding), beam=beam, n_best=n_best, unwrap=unwrap)
+    for number, each in enumerate(translations, 1):
         if as_json:
-            alternatives = list(map(vars, each.alternatives))
-            options.write_json({"source": each.source, "text": each.text, "alternatives": alternatives})
+            options.write_json(each.as_dict())
         else:
             write_result("\t".join(alternative.text for alternative in each.alternatives) + "\n")
-        if each.is_cut:
-            write_line(f"line {number}: the translation did not end by itself, and stops at the length limit")
-        if each.text and len(drawn) < MOST_MAPS:
-            drawn.append(each.source)
+        for note in each.notes:
+            write_line(f"line {number}: {note}")
+        if attention and len(drawn) < MOST_MAPS:
+            drawn += translator.attention_maps([each], most=MOST_MAPS - len(drawn))[0]
     if attention:
+        from stoicgen.outputs import write_output
         from stoicgen.report.plots import attention_figure
 
-        if not (maps := [found for line in drawn for found in translator.attention(line, beam=beam)]):
+        if not drawn:
             raise UsageError("there was no sentence to translate, so there is no attention to draw")
-        attention_figure(maps[:MOST_MAPS]).savefig(attention, dpi=130)
+        picture = io.BytesIO()
+        attention_figure(drawn).savefig(picture, format=attention.suffix[1:].lower(), dpi=130)
+        write_output(attention, picture.getvalue(), [file])

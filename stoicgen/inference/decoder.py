@@ -19,7 +19,7 @@ class Decoding:
     """Several translations in the making. Each row belongs to one of the source sentences."""
 
     sentences: Ids  # (rows,)
-    memory: list[Floats]  # each (rows, units)
+    hidden: list[Floats]  # each (rows, units)
     encoded: list[Floats]  # each (sentences, ...)
 
 
@@ -31,29 +31,29 @@ class Decoder:
         graph = Graph()
         source = graph.input("source", np.int64)
         encodings = [add_encoder(graph, member.spec, member.weights, source) for member in members]
-        memory, encoded = ([value for each in encodings for value in each[part]] for part in (0, 1))
-        for value in memory + encoded:
+        hidden, encoded = ([value for each in encodings for value in each[part]] for part in (0, 1))
+        for value in hidden + encoded:
             graph.output(value)
         self._encoder = Session(graph)
-        self._states = len(memory)
-        self._names = [f"input{index}" for index in range(len(memory) + len(encoded))]
+        self._states = len(hidden)
+        self._names = [f"input{index}" for index in range(len(hidden) + len(encoded))]
 
         graph = Graph()
         tokens, parents, sentences = (graph.input(name, np.int64) for name in ("tokens", "parents", "sentences"))
         inputs = [graph.input(name, np.float32) for name in self._names]
-        memories = (graph.op("Gather", each, parents) for each in inputs[: self._states])
+        previous = (graph.op("Gather", each, parents) for each in inputs[: self._states])
         sources = (graph.op("Gather", each, sentences) for each in inputs[self._states :])
-        weighted, next_memory, attentions = [], [], []
-        for member, share, (state, seen) in zip(members, mixture, encodings, strict=True):
-            own, attended = [next(memories) for _ in state], [next(sources) for _ in seen]
+        weighted, next_hidden, attentions = [], [], []
+        for member, weight, (state, seen) in zip(members, mixture, encodings, strict=True):
+            own, attended = [next(previous) for _ in state], [next(sources) for _ in seen]
             probabilities, after, attention = add_decoder_step(
                 graph, member.spec, member.weights, tokens, own, attended
             )
-            weighted.append(graph.op("Mul", probabilities, np.array(share)))
-            next_memory += after
+            weighted.append(graph.op("Mul", probabilities, np.array(weight)))
+            next_hidden += after
             attentions += [attention] if attention else []
         graph.output(graph.op("Sum", *weighted))
-        for value in next_memory + ([graph.op("Mean", *attentions)] if attentions else []):
+        for value in next_hidden + ([graph.op("Mean", *attentions)] if attentions else []):
             graph.output(value)
         self._step = Session(graph)
 
@@ -67,6 +67,6 @@ class Decoder:
         """Row i goes on from row parents[i] with tokens[i]. Also gives what may come next, and the attention."""
         sentences = state.sentences[parents]
         feed = {"tokens": tokens, "parents": parents, "sentences": sentences}
-        probabilities, *rest = self._step.run(feed | dict(zip(self._names, state.memory + state.encoded, strict=True)))
-        after = replace(state, sentences=sentences, memory=rest[: self._states])
+        probabilities, *rest = self._step.run(feed | dict(zip(self._names, state.hidden + state.encoded, strict=True)))
+        after = replace(state, sentences=sentences, hidden=rest[: self._states])
         return after, probabilities, rest[-1] if self.has_attention else None

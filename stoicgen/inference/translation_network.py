@@ -63,9 +63,9 @@ def add_decoder_step(
 def _attend(graph: Graph, spec: TranslatorSpec, weights: Arrays, value: str, keys: str, values: str) -> tuple[str, str]:
     op, width = graph.op, spec.units // spec.heads
     query = dense(graph, value, weights["query.kernel"] / np.float32(np.sqrt(width)), None, NORMALISED_BOUND)
-    shares = op("Softmax", op("MatMul", _shaped(graph, query, -1, spec.heads, 1, width), keys), axis=3)
-    found = _shaped(graph, op("MatMul", shares, values), -1, spec.units)
-    attention = op("ReduceMean", shares, np.array([1, 2], np.int64), keepdims=0)
+    alignment = op("Softmax", op("MatMul", _shaped(graph, query, -1, spec.heads, 1, width), keys), axis=3)
+    found = _shaped(graph, op("MatMul", alignment, values), -1, spec.units)
+    attention = op("ReduceMean", alignment, np.array([1, 2], np.int64), keepdims=0)
     return dense(graph, found, weights["context.kernel"], None, None), attention
 
 

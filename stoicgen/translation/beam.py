@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from stoicgen.inference.decoder import Decoder, Ids
 from stoicgen.inference.session import Floats
+from stoicgen.translation.constraints import Constraints
 from stoicgen.translation.tokenisers import END, START
 
 LENGTH_POWER = 0.7
@@ -25,7 +26,12 @@ def score(log_probability: NDArray[np.float64], length: int) -> NDArray[np.float
 
 
 def beam_search(
-    decoder: Decoder, sources: list[list[int]], width: int, best: int, longest: int
+    decoder: Decoder,
+    sources: list[list[int]],
+    width: int,
+    best: int,
+    longest: int,
+    constraints: Constraints | None = None,
 ) -> list[list[Hypothesis]]:
     """For each source, up to `best` hypotheses of at most `longest` tokens, the best first.
 
@@ -39,6 +45,8 @@ def beam_search(
     paths = np.full((len(sources), 1), START)
     for length in range(1, longest + 1):
         state, probabilities, _ = decoder.advance(state, parents, paths[:, -1].copy())
+        if constraints:
+            constraints.apply(probabilities, state.sentences, paths)
         # Padding, unknown and start are never written, and a translation is never empty.
         parents, tokens, chances = _likeliest(probabilities, END + (length == 1), width if length < longest else 0)
         totals = totals[parents] + np.log(chances.astype(np.float64) + 1e-38)

@@ -1,11 +1,13 @@
 """Text that has one sentence a line. Only real line ends end one."""
 
 import re
+import reprlib
 import sys
 from collections.abc import Iterator
+from numbers import Real
 from pathlib import Path, PureWindowsPath
 
-from stoicgen.errors import CorpusError
+from stoicgen.errors import CorpusError, UsageError
 from stoicgen.text.cleaning import normalise
 from stoicgen.text.decoding import decode, stream_lines
 from stoicgen.text.files import STANDARD_INPUT, Finder
@@ -16,6 +18,17 @@ ABOUT = re.compile(r"_|readme|licen[cs]e", re.IGNORECASE)  # how a file starts i
 def tidy(sentence: str) -> str:
     """One form of accents and of spaces, whatever stood inside the line."""
     return " ".join(normalise(sentence).split())
+
+
+def cell_text(cell: object) -> str:
+    """A table's empty cell comes as None, or from pandas as NaN or NA, and a cell of digits as a number."""
+    if isinstance(cell, str):
+        return cell
+    if cell is None or str(cell) in ("nan", "<NA>"):
+        return ""
+    if isinstance(cell, Real):
+        return str(cell)
+    raise UsageError(f"expected a sentence, but got {reprlib.repr(cell)}")
 
 
 def split_lines(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
 from stoicgen.text.words import UNSPACED
-from stoicgen.translation.results import Marks
+from stoicgen.translation.results import Metrics
 
 
 class Examiner:
@@ -21,7 +21,7 @@ class Examiner:
         metric = BLEU(lowercase=lowercase, force=True, tokenize=self._tokeniser)
         return metric.corpus_score(translations, self._references).score, str(metric.get_signature())
 
-    def marks(self, translations: Sequence[str], perplexity: float) -> tuple[Marks, str]:
+    def metrics(self, translations: Sequence[str], perplexity: float) -> tuple[Metrics, str]:
         bleu, signature = self.bleu(translations)
         chrf = CHRF().corpus_score(translations, self._references).score
-        return Marks(bleu, self.bleu(translations, lowercase=True)[0], chrf, perplexity), signature
+        return Metrics(bleu, self.bleu(translations, lowercase=True)[0], chrf, perplexity), signature

@@ -1,55 +1,65 @@
 """Sentences with their translations."""
 
 import hashlib
+import reprlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from stoicgen.errors import CorpusError, UsageError
+from stoicgen.notebook import html_table
+from stoicgen.translation.brief import Brief
 from stoicgen.translation.lines import read_lines, read_one_file, tidy
+from stoicgen.translation.pair_rows import Columns, column_names, read_pair_rows
 from stoicgen.translation.pair_tables import read_pair_table
 
 Pair = tuple[str, str]
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
+SHOWN = 5  # pairs, in a notebook
 
 
-@dataclass(frozen=True)
-class Pairs:
+@dataclass(frozen=True, repr=False)
+class Pairs(Brief):
     rows: tuple[Pair, ...] = field(repr=False)  # source, target
     name: str = "pairs"
     notes: tuple[str, ...] = ()  # what was guessed or skipped on the way
 
+    def _repr_html_(self) -> str:
+        more = [(f"and {len(self) - SHOWN:,} more", "")] if len(self) > SHOWN else []
+        return html_table(["source", "target"], [*self.rows[:SHOWN], *more])
+
     @classmethod
-    def read(cls, path: str | PathLike[str], *, columns: Sequence[str] = (), encoding: str | None = None) -> Self:
-        """From TSV or CSV; plain, .gz or .zip. `columns` names or numbers the source and the target."""
-        name, text = read_one_file(Path(path), encoding)
+    def read(cls, path: Paths, *, columns: Columns = (), encoding: str | None = None) -> Self:
+        """From TSV or CSV; plain, .gz or .zip; or a list of such files. `columns` names or numbers the two sides."""
+        paths, rows = _paths(path), []
         notes: list[str] = []
         skipped: Counter[str] = Counter()
-        rows = read_pair_table(text, name, columns, notes, skipped)
-        return cls._of(rows, Path(path).name.split(".")[0], str(path), notes, skipped)
+        for each in paths:
+            name, text = read_one_file(each, encoding)
+            rows += read_pair_table(text, name, column_names(columns), notes, skipped)
+        return cls._of(rows, paths[0].name.split(".")[0], ", ".join(map(str, paths)), notes, skipped)
 
     @classmethod
-    def read_aligned(
-        cls, source: str | PathLike[str], target: str | PathLike[str], encoding: str | None = None
-    ) -> Self:
-        """From two files, where each line of one translates the same line of the other."""
-        sides = [list(read_lines(Path(path), encoding)) for path in (source, target)]
-        for lines, other in zip(sides, sides[::-1], strict=True):
-            while len(lines) > len(other) and not lines[-1].strip():
-                lines.pop()
-        if len(sides[0]) != len(sides[1]):
-            raise CorpusError(
-                f"{source} has {len(sides[0]):,} lines and {target} has {len(sides[1]):,}; they must match line by line"
-            )
-        names = [part for path in (source, target) for part in Path(path).name.split(".")]
+    def read_aligned(cls, source: Paths, target: Paths, encoding: str | None = None) -> Self:
+        """From two files, where each line of one translates the same line of the other; or two lists of such files."""
+        sources, targets = _paths(source), _paths(target)
+        if len(sources) != len(targets):
+            raise UsageError(f"there are {len(sources)} source files and {len(targets)} target files; they must match")
+        rows = [row for files in zip(sources, targets, strict=True) for row in _aligned(*files, encoding)]
+        names = [part for path in (sources[0], targets[0]) for part in path.name.split(".")]
         name = "-".join(part for part in dict.fromkeys(names) if part not in ("txt", "gz", "zip"))
-        return cls._of(zip(*sides, strict=True), name, f"{source} and {target}", [], Counter())
+        return cls._of(rows, name, " and ".join(map(str, sources + targets)), [], Counter())
 
     @classmethod
-    def from_rows(cls, rows: Iterable[Pair], name: str = "pairs") -> Self:
-        return cls._of(rows, name, name, [], Counter())
+    def from_rows(cls, rows: Iterable[Any], name: str = "pairs", *, columns: Columns = ()) -> Self:
+        """From tuples, lists or dicts, a dict of translations, or a data frame. `columns` is as for `read`."""
+        notes: list[str] = []
+        skipped: Counter[str] = Counter()
+        return cls._of(read_pair_rows(rows, name, column_names(columns), notes, skipped), name, name, notes, skipped)
 
     @classmethod
     def _of(cls, rows: Iterable[Pair], name: str, origin: str, notes: list[str], skipped: Counter[str]) -> Self:
@@ -73,8 +83,8 @@ class Pairs:
 
     def limited(self, max_pairs: int | None = None, max_words: int | None = None) -> Self:
         """The first `max_pairs` of those that have at most `max_words` on each side."""
-        if (max_pairs is not None and max_pairs < 1) or (max_words is not None and max_words < 1):
-            raise UsageError("max-pairs and max-words must be 1 or more")
+        if not all(each is None or (isinstance(each, Integral) and each > 0) for each in (max_pairs, max_words)):
+            raise UsageError("max-pairs and max-words must be whole numbers, 1 or more")
         short = [row for row in self.rows if not max_words or all(side.count(" ") < max_words for side in row)]
         if not short:
             raise CorpusError(f"every pair has more than {max_words} words on one side; raise --max-words")
@@ -84,6 +94,25 @@ class Pairs:
         }
         notes = (f"skipped {count:,} pair(s) {why}" for why, count in counts.items() if count)
         return replace(self, rows=tuple(short[:max_pairs]), notes=(*self.notes, *notes))
+
+
+def _paths(given: Paths) -> list[Path]:
+    paths = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not paths or not all(isinstance(path, str | PathLike) for path in paths):
+        raise UsageError(f"expected a path or a list of paths, but got {reprlib.repr(given)}; for rows, use from_rows")
+    return [Path(path).expanduser() for path in paths]
+
+
+def _aligned(source: Path, target: Path, encoding: str | None) -> Iterable[Pair]:
+    sides = [list(read_lines(path, encoding)) for path in (source, target)]
+    for lines, other in zip(sides, sides[::-1], strict=True):
+        while len(lines) > len(other) and not lines[-1].strip():
+            lines.pop()
+    if len(sides[0]) != len(sides[1]):
+        raise CorpusError(
+            f"{source} has {len(sides[0]):,} lines and {target} has {len(sides[1]):,}; they must match line by line"
+        )
+    return zip(*sides, strict=True)
 
 
 def checksum(*sets: Iterable[Pair]) -> str:

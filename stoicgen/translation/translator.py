@@ -1,36 +1,32 @@
 """An ensemble of trained encoder-decoders: it translates, and measures translations."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import islice
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Self, TypeVar
-
-import numpy as np
+from typing import Self
 
 from stoicgen import limits
 from stoicgen.errors import UsageError
 from stoicgen.inference.decoder import Decoder
-from stoicgen.inference.session import Floats
-from stoicgen.machine import usable_cores
 from stoicgen.store.folder import Folder
 from stoicgen.store.manifest import TranslationManifest
 from stoicgen.store.runs import open_models
 from stoicgen.store.team import load_team
 from stoicgen.translation.arrivals import as_they_arrive
-from stoicgen.translation.beam import Hypothesis, beam_search
-from stoicgen.translation.lines import tidy
+from stoicgen.translation.copying import CopyingSearch
+from stoicgen.translation.joining import joined
+from stoicgen.translation.lines import cell_text
+from stoicgen.translation.model import Model
 from stoicgen.translation.pairs import Pairs
 from stoicgen.translation.parts import parts_of
-from stoicgen.translation.results import Alternative, AttentionMap, Marks, Translation, TranslationEvaluation
-from stoicgen.translation.tokenisers import START, Side, Tokeniser, padded
+from stoicgen.translation.results import AttentionMap, Metrics, Translation, TranslationEvaluation
+from stoicgen.translation.tokenisers import Side, Tokeniser
 from stoicgen.translation.wrapping import unwrapped
 
-ROWS = 160  # hypotheses in one step
 LINES = 1_000  # translated at one time
-Found = TypeVar("Found")
 
 
 def tokeniser_file(side: Side) -> str:
@@ -42,25 +38,31 @@ def read_tokeniser(folder: Folder[TranslationManifest], side: Side) -> Tokeniser
 
 
 class Translator:
-    def __init__(self, folder: Folder[TranslationManifest], members: Sequence[str] | None = None) -> None:
+    def __init__(self, folder: Folder[TranslationManifest], members: str | Sequence[str] | None = None) -> None:
         self.path: Path = folder.path
         self.manifest: TranslationManifest = folder.manifest
         self._folder = folder
         self._source, self._target = read_tokeniser(folder, "source"), read_tokeniser(folder, "target")
-        team, mixture = load_team(folder, members)
-        self.members = [member.name for member in team]
-        self._decoder = Decoder(team, mixture)
+        active, weights = load_team(folder, [members] if isinstance(members, str) else members)
+        self.members = [member.name for member in active]
+        self._model = Model(self._source, self._target, Decoder(active, weights), self.manifest.length_ratio)
+        self._search = CopyingSearch(self._model)
+
+    def __repr__(self) -> str:
+        return f"<Translator {str(self.path)!r}: {', '.join(self.members)}>"
 
     @classmethod
-    def load(cls, path: str | PathLike[str], *, members: Sequence[str] | None = None) -> Self:
+    def load(cls, path: str | PathLike[str], *, members: str | Sequence[str] | None = None) -> Self:
         return cls(open_models(path, "translation"), members)
 
     @property
     def has_attention(self) -> bool:
-        return self._decoder.has_attention
+        return self._model.decoder.has_attention
 
     def translate(self, text: str, *, beam: int | None = None, unwrap: bool = False) -> str:
         """The best translation of each line of a text; with `unwrap`, of each hard-wrapped paragraph."""
+        if not isinstance(text, str):
+            raise UsageError(f"text is of type {type(text).__name__}; pass a string, or call translations with a list")
         return "\n".join(each.text for each in self.translations(text.split("\n"), beam=beam, unwrap=unwrap))
 
     def translations(
@@ -73,10 +75,12 @@ class Translator:
         if isinstance(lines, str):
             raise UsageError("lines is one string; pass a list of lines, or call translate")
         width = max(n_best, self.manifest.beam) if beam is None else beam
-        if not 1 <= n_best <= width <= limits.BEAM:
+        if not all(isinstance(each, Integral) for each in (width, n_best)) or not 1 <= n_best <= width <= limits.BEAM:
             raise UsageError(f"beam is {width} and n-best is {n_best}; expected 1 <= n-best <= beam <= {limits.BEAM}")
-        lines = unwrapped(lines) if unwrap else lines
-        return (each for ready in as_they_arrive(lines, LINES) for each in self._translate(ready, width, n_best))
+        # A list stays one, since only what may come slowly needs a thread.
+        texts = unwrapped(map(cell_text, lines)) if unwrap else map(cell_text, lines)
+        batches = as_they_arrive(list(texts) if isinstance(lines, Sized) else texts, LINES)
+        return (each for ready in batches for each in self._translate(ready, int(width), int(n_best)))
 
     def attention(self, line: str, *, beam: int | None = None) -> list[AttentionMap]:
         """For each sentence of the line, where the members looked as they wrote each token."""
@@ -93,87 +97,43 @@ class Translator:
         """
         maps: list[AttentionMap] = []
         count, most = 0, most if self.has_attention else 0
-        for line in lines:
+        for line in [lines] if isinstance(lines, str) else lines:
             if isinstance(line, str) and len(maps) >= most:
-                count += len(list(parts_of(tidy(line), self._source, self.manifest)))
+                count += sum(bool(part.text) for part in parts_of(line, self._source, self.manifest))
                 continue
-            found = next(self.translations([line], beam=beam)) if isinstance(line, str) else line
-            count += len(found.tokens)
-            for source, target in found.tokens[: most - len(maps)]:
-                weights = np.concatenate([seen for _, seen in self._follow([source], [target]) if seen is not None])
-                maps.append(AttentionMap(self._source.labels(source), self._target.labels(target), weights))
+            sentences = (next(self.translations([line], beam=beam)) if isinstance(line, str) else line)._sentences
+            count += len(sentences)
+            for each in sentences[: most - len(maps)]:
+                source, target = each.source.tokens, each.hypotheses[0].tokens
+                labels = each.source.labels(self._source, source), each.source.labels(self._target, target)
+                maps.append(AttentionMap(*labels, self._model.attention(source, target)))
         return maps, count
 
     def evaluate(self, pairs: Pairs, *, beam: int | None = None) -> TranslationEvaluation:
         """The members together, and each alone."""
         from stoicgen.translation.metrics import Examiner
 
+        pairs = pairs if isinstance(pairs, Pairs) else Pairs.from_rows(pairs)
         examiner = Examiner([target for _, target in pairs.rows])
 
-        def examine(translator: Translator) -> tuple[Marks, str, list[str]]:
+        def examine(translator: Translator) -> tuple[Metrics, str, list[str]]:
             texts = [each.text for each in translator.translations([row[0] for row in pairs.rows], beam=beam)]
-            return *examiner.marks(texts, translator.perplexity(pairs)), texts
+            return *examiner.metrics(texts, translator.perplexity(pairs)), texts
 
-        marks, signature, texts = examine(self)
+        metrics, signature, texts = examine(self)
         is_alone = len(self.members) == 1
-        members = {name: marks if is_alone else examine(Translator(self._folder, [name]))[0] for name in self.members}
-        return TranslationEvaluation(**vars(marks), signature=signature, members=members, translations=texts)
+        members = {name: metrics if is_alone else examine(Translator(self._folder, [name]))[0] for name in self.members}
+        return TranslationEvaluation(**vars(metrics), signature=signature, members=members, translations=texts)
 
     def perplexity(self, pairs: Pairs) -> float:
         """Of a target token, given the source and the true tokens before it."""
         sources = self._source.encode([source for source, _ in pairs.rows])
         targets = self._target.encode([target for _, target in pairs.rows])
-
-        def nats(group: list[int]) -> list[float]:
-            wanted = [targets[index] for index in group]
-            steps = self._follow([sources[index] for index in group], wanted)
-            logs = np.log(np.stack([chances for chances, _ in steps], axis=1) + 1e-30)
-            return [-float(row[: len(tokens)].sum()) for row, tokens in zip(logs, wanted, strict=True)]
-
-        return math.exp(sum(_by_length(sources, ROWS, nats)) / sum(map(len, targets)))
+        logs = self._model.log_probabilities(sources, targets)
+        return math.exp(-sum(float(each.sum()) for each in logs) / sum(map(len, targets)))
 
     def _translate(self, lines: list[str], width: int, n_best: int) -> Iterator[Translation]:
-        parts = [list(parts_of(tidy(line), self._source, self.manifest)) for line in lines]
-        found = iter(self._search([part for each in parts for part in each], width, n_best))
+        parts = [list(parts_of(line, self._source, self.manifest)) for line in lines]
+        found = iter(self._search([part.text for each in parts for part in each], width, n_best))
         for line, each in zip(lines, parts, strict=True):
-            lists = list(islice(found, len(each)))
-            # Of a line in several parts, the nth alternative joins each part's nth.
-            ranks = range(max(map(len, lists), default=1))
-            alternatives = [self._joined([ranked[min(rank, len(ranked) - 1)] for ranked in lists]) for rank in ranks]
-            is_cut = any(ranked[0].is_cut for ranked in lists)
-            notes = ("the translation did not end by itself, and stops at the length limit",) if is_cut else ()
-            tokens = [(source, ranked[0].tokens) for source, ranked in zip(each, lists, strict=True)]
-            yield Translation(line, alternatives, is_cut, notes, tokens)
-
-    def _joined(self, parts: list[Hypothesis]) -> Alternative:
-        text = " ".join(filter(None, (self._target.decode(part.tokens) for part in parts)))
-        return Alternative(text, sum(part.score for part in parts) / max(1, len(parts)))
-
-    def _search(self, sources: list[list[int]], width: int, n_best: int) -> list[list[Hypothesis]]:
-        def search(group: list[int]) -> list[list[Hypothesis]]:
-            longest = int(2 * self.manifest.length_ratio * len(sources[group[0]])) + 10
-            return beam_search(self._decoder, [sources[index] for index in group], width, n_best, longest)
-
-        return _by_length(sources, max(1, ROWS // width), search)
-
-    def _follow(self, sources: list[list[int]], targets: list[list[int]]) -> Iterator[tuple[Floats, Floats | None]]:
-        """Step by step along given targets: each one's probability, and the attention."""
-        state, rows = self._decoder.start(sources), np.arange(len(sources))
-        before = np.full(len(sources), START)
-        for tokens in padded(targets).T.astype(np.int64, order="C"):
-            state, probabilities, attention = self._decoder.advance(state, rows, before)
-            yield probabilities[rows, tokens], attention
-            before = tokens
-
-
-def _by_length(sources: list[list[int]], most: int, work: Callable[[list[int]], list[Found]]) -> list[Found]:
-    """Do the work on groups of sources that have one length, on all cores. The results are in the sources' order."""
-    by_length: dict[int, list[int]] = {}
-    for index in sorted(range(len(sources)), key=lambda index: -len(sources[index])):
-        by_length.setdefault(len(sources[index]), []).append(index)
-    groups = [same[start : start + most] for same in by_length.values() for start in range(0, len(same), most)]
-    results: dict[int, Found] = {}
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        for group, found in zip(groups, pool.map(work, groups), strict=True):
-            results.update(zip(group, found, strict=True))
-    return [results[index] for index in range(len(sources))]
+            yield joined(line, list(zip(each, islice(found, len(each)), strict=True)), self._source, self._target)
