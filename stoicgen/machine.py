@@ -1,5 +1,6 @@
 """What this process may use of the machine."""
 
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,3 +29,8 @@ def has_bfloat16() -> bool:
         flags = Path("/proc/cpuinfo").read_text()
         return "avx512_bf16" in flags or "amx_bf16" in flags
     return False
+
+
+def has_gpu_driver() -> bool:
+    """A quick hint. Only TensorFlow can tell whether it can use the GPU, and it takes seconds to start."""
+    return any(map(shutil.which, ("nvidia-smi", "rocm-smi", "/usr/lib/wsl/lib/nvidia-smi")))

@@ -16,7 +16,9 @@ settings.load_profile("quick")
 ROOT = Path(__file__).parent.parent
 STOICGEN = [sys.executable, "-m", "stoicgen"]
 TINY = {"units": 32, "embedding": 16, "buckets": 512, "batch": 16, "window": 24, "dropout": 0.05}
-TINY_GRID = {"epochs": 6, "defaults": TINY, "members": [{"cell": ["gru", "lstm"]}]}
+# A GRU finds the pattern's long dependency all at once, after 300 to 400 steps: these settings take it well past that.
+QUICK_TO_LEARN = {"batch": 8, "weight_decay": 0.05, "context_dropout": 0.1}
+TINY_GRID = {"epochs": 6, "defaults": TINY, "members": [{"cell": ["gru", "lstm"], **QUICK_TO_LEARN}]}
 REVERSAL_GRID = {
     "epochs": 5,
     "tokens": {"unit": "words"},

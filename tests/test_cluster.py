@@ -1,95 +1,107 @@
-"""A real Dask scheduler and two workers, all on loopback; and successive halving."""
+"""The command on a real Dask scheduler and workers, all on loopback. The train step is a fake."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
-from conftest import TINY, TINY_GRID, pattern_text, wait_for
+from conftest import TINY, wait_for
+from runs import CORPUS, FAKE_SET_UP, FAKE_WORKER, are_gone, assert_same_weights, members, train, train_command
 
-from stoicgen import Corpus, Ensemble, Grid, Trainer, UsageError, Watcher
-from stoicgen.store.folder import Folder
-from stoicgen.training import cluster, sitting
+from stoicgen import Trainer, UsageError
+from stoicgen.training.backends import dask, local, process
 
-CORPUS = Corpus.from_text(pattern_text())
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 
 
-@pytest.fixture
-def dask(tmp_path):
-    """The scheduler's address and the workers' processes. Each has a folder of its own, and shares no file."""
-    started = []
+class Cluster:
+    """Each process has a folder of its own, and shares no file."""
 
-    def start(*arguments):
-        folder = tmp_path / f"machine{len(started)}"
+    def __init__(self, folder):
+        self.folder, self.started = folder, []
+        record = folder / "scheduler.json"
+        self.start("scheduler", "--port", 0, "--scheduler-file", record)
+        self.address = json.loads(wait_for(lambda: record.exists() and record.read_text()))["address"]
+
+    def start(self, *arguments):
+        folder = self.folder / f"machine{len(self.started)}"
         folder.mkdir()
         command = [sys.executable, "-m", "dask", *map(str, arguments), *LOOPBACK]
-        started.append(psutil.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True))
+        environment = os.environ | {"FAKE_STEP_SECONDS": "0.02"}
+        self.started.append(psutil.Popen(command, cwd=folder, env=environment, stderr=subprocess.PIPE, text=True))
+        return self.started[-1]
 
-    try:
-        record = tmp_path / "scheduler.json"
-        start("scheduler", "--port", 0, "--scheduler-file", record)
-        address = json.loads(wait_for(lambda: record.exists() and record.read_text()))["address"]
-        for _ in range(2):
-            start("worker", address, "--nthreads", 1, "--no-nanny", "--memory-limit", "4GB")
-        for worker in started[1:]:
-            assert any("Registered to" in line for line in worker.stderr)
-        yield address, started[1:]
-    finally:
-        for process in started:
-            if process.poll() is None:
-                process.kill()
-            process.communicate()
+    def add_worker(self):
+        options = ["--nthreads", 1, "--no-nanny", "--memory-limit", "2GB", "--preload", FAKE_SET_UP]
+        worker = self.start("worker", self.address, *options)
+        assert any("Registered to" in line for line in worker.stderr)
+        return worker
 
 
-def test_a_member_resumes_on_another_worker_to_the_very_same_weights(dask, monkeypatch):
-    address, workers = dask
-    grid = Grid.from_dict(TINY_GRID | {"epochs": 12})  # long enough to be killed in
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    cluster = Cluster(tmp_path_factory.mktemp("cluster"))
+    cluster.workers = [cluster.add_worker(), cluster.add_worker()]
+    yield cluster
+    for each in cluster.started:
+        if each.poll() is None:
+            each.kill()
+        each.communicate()
 
-    class Killer(Watcher):
-        notes, trainers = "", ()
 
-        def note(self, message):
-            self.notes += message
+def has_checkpoints(count):
+    return Path("run/manifest.json").exists() and sum(m.standing.symbols > 0 for m in members("run").values()) >= count
 
-        def progress(self, member, progress):
-            if member.standing.progress > 0 and not self.trainers:
-                self.trainers = [child for worker in workers for child in worker.children()]
-                workers[0].kill()
 
-    monkeypatch.setattr(sitting, "CHECKPOINT_SECONDS", 0.1)
-    killer = Killer()
-    Trainer(CORPUS, grid, cluster=address).train("run", watcher=killer)
-    assert "resumes on another worker" in killer.notes
-    assert len(killer.trainers) == 2
-    wait_for(lambda: all(not each.is_running() or each.status() == "zombie" for each in killer.trainers), 10)
-    assert not list(Path().glob("machine*/*"))
-    remote, local = Folder.open(Path("run")), Folder.open(Trainer(CORPUS, grid).train("local").path)
-    for member in local.manifest.members:
-        for name, weight in local.read_weights(member).items():
-            assert np.array_equal(remote.read_weights(member)[name], weight), name
+def test_a_worker_is_killed_and_another_joins_and_the_weights_are_the_very_same(cluster, monkeypatch):
+    grid = {"members": [{"learning_rate": [0.01, 0.02, 0.03]}], "epochs": 8}
+    command = train_command("--out", "run", "--cluster", cluster.address, slice_seconds=0.5, **grid)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as parent:
+        wait_for(lambda: has_checkpoints(2))
+        trainers = [child for worker in cluster.workers for child in worker.children()]
+        cluster.workers.pop(0).kill()
+        cluster.workers.append(cluster.add_worker())
+        trainers += wait_for(cluster.workers[-1].children)
+        _, notes = parent.communicate()
+    assert parent.returncode == 0, notes
+    assert "is gone; what it was training resumes on another worker" in notes
+    assert "has joined" in notes
+    assert len(trainers) == 3
+    wait_for(lambda: are_gone(trainers), 10)
+    assert not list(cluster.folder.glob("machine*/*"))
+    assert all(any(point.sample for point in member.standing.history) for member in members("run").values())
+    monkeypatch.setattr(process, "COMMAND", FAKE_WORKER)
+    assert_same_weights("run", train("local", **grid).path)
+
+
+def test_dask_retries_a_killed_training_process_and_none_outlives_a_killed_command(cluster):
+    command = train_command("--out", "run", "--cluster", cluster.address, slice_seconds=600, members=[{}], epochs=900)
+
+    def trainers():
+        return [child for worker in cluster.workers for child in worker.children() if not are_gone([child])]
+
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as parent:
+        (first,) = wait_for(trainers)
+        first.kill()
+        (second,) = wait_for(lambda: [each for each in trainers() if each != first])
+        parent.kill()
+    wait_for(lambda: are_gone([second]), 20)
+
+
+def test_a_member_is_judged_by_the_memory_of_the_workers(cluster, monkeypatch):
+    monkeypatch.setattr(local, "free_memory", lambda: 10**12)
+    grid = {"members": [TINY | {"units": 512, "batch": 256, "window": 256}]}
+    with pytest.raises(UsageError, match=r"a worker has at most 2\.0 GB"):
+        Trainer(CORPUS, grid, cluster=cluster.address).train()
 
 
 def test_no_scheduler_gets_a_message(monkeypatch):
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(dask, "CONNECT_SECONDS", 0.3)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(UsageError, match="no Dask scheduler answers"):
             Trainer(CORPUS, cluster=f"tcp://127.0.0.1:{silent.getsockname()[1]}").train()
-
-
-def test_halving_stops_the_worst_and_keeps_their_weights(monkeypatch):
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
-    grid = {"epochs": 3, "defaults": TINY, "members": [{"learning_rate": [0.00001, 0.02, 0.03]}]}
-    trainer = Trainer(CORPUS, Grid.from_dict(grid), halving=True)
-    ensemble = trainer.train("run")
-    slow, *others = ensemble.manifest.members
-    assert [member.status for member in (slow, *others)] == ["stopped", "finished", "finished"]
-    assert 0 < slow.standing.symbols < others[0].standing.symbols / 2
-    assert ensemble.members == [member.name for member in others]
-    assert Ensemble.load("run", members=[slow.name]).evaluate("The old cat").bits_per_char > 3
-    assert trainer.train("run").manifest == ensemble.manifest

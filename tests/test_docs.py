@@ -11,9 +11,11 @@ from pathlib import Path
 import pytest
 import yaml
 from conftest import REVERSAL_GRID, ROOT, SOUNDS, STOICGEN, TINY_GRID, pattern_text, reversals
+from runs import FAKE_WORKER
 
 from stoicgen import Grid
 from stoicgen.cli.app import app
+from stoicgen.training.backends import process
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 TSV = "".join(f"{source}\t{target}\n" for source, target in reversals(300))
@@ -70,9 +72,10 @@ def test_a_command_runs(command, user_files, reversal_run, monkeypatch):
         def reached(*arguments, **options):
             raise ReachedError
 
+        monkeypatch.setattr(process, "COMMAND", FAKE_WORKER)
         for step in (
-            "training.sitting.Sitting.run",
-            "training.cluster.Cluster",
+            "training.session.Session.run",
+            "training.backends.dask.DaskBackend",
             "scraping.scraper.Fetcher",
             "web.server.run_server",
         ):

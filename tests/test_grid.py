@@ -1,10 +1,24 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import pattern_text
+from runs import FAKE_WORKER
 
 from stoicgen import Corpus, Grid, Trainer
 from stoicgen.errors import CorpusError, GridError
+from stoicgen.training.backends import process
+
+
+@pytest.fixture(autouse=True)
+def fake_workers(monkeypatch):
+    monkeypatch.setattr(process, "COMMAND", FAKE_WORKER)
+
+
+def aliases(first, later):
+    """Each line stands for nine of the one before."""
+    lines = [f"  a{n}: &a{n} " + later.format(", ".join([f"*a{n - 1}"] * 9)) for n in range(1, 12)]
+    return "\n".join(["defaults:", f"  a0: &a0 {first}", *lines])
 
 
 def grid(text):
@@ -25,6 +39,25 @@ def test_lists_multiply_out_over_defaults():
     assert found.members[1].settings == {"units": 8, "learning_rate": 0.001, "cell": "gru", "layers": 2}
     assert found.members[4].settings == {"units": 9, "learning_rate": 0.001, "works": ["a", "b"]}
     assert str(found.budget) == "2 epochs"
+
+
+def test_aliases_and_merges_are_welcome_in_moderation():
+    found = grid("members:\n- &small {units: 8, cell: gru}\n- {<<: *small, cell: rnn}")
+    assert [each.settings for each in found.members] == [{"units": 8, "cell": "gru"}, {"units": 8, "cell": "rnn"}]
+
+
+def test_numpy_values_ranges_and_tuples_are_plain_ones():
+    given = {"epochs": np.int64(2), "members": ({"units": 2 ** np.arange(3, 5), "layers": range(1, 3)},)}
+    assert Grid.from_dict(given) == Grid.from_dict({"epochs": 2, "members": [{"units": [8, 16], "layers": [1, 2]}]})
+
+
+def test_a_trainer_takes_a_path_or_a_built_in_name_for_its_grid():
+    corpus = Corpus.from_text(pattern_text())
+    Path("mine.yaml").write_text("{epochs: 0.1, members: [{name: mine, units: 8}]}")
+    assert Trainer(corpus, Path("mine.yaml")).train().members == ["mine"]
+    manifest = Trainer(corpus, "textbook", epochs=0.1).train().manifest
+    assert [member.spec.cell for member in manifest.members] == ["rnn", "gru", "lstm"]
+    assert (manifest.origin, {manifest.table_parameters(member.spec) for member in manifest.members}) == (None, {0})
 
 
 def test_built_in_grids():
@@ -49,6 +82,9 @@ def test_built_in_grids():
         ("minutes: 1\nminutes: 2", 'line 2: "minutes" is given twice'),
         ("members:\n\t- {}", "line 2"),
         ("", "expected keys"),
+        pytest.param(aliases("[x, y]", "[{}]"), "over 200,000 values", id="aliases"),
+        pytest.param(aliases("{units: 8}", "{{<<: [{}]}}"), "", id="merges"),
+        ("members: &all [{works: *all}]", "over 200,000 values"),
         (f"defaults: {{units: {list(range(1, 41))}, batch: {list(range(1, 41))}}}", "1,600 members"),
         ("members: [{units: 9000}]", "members[0] has 3"),
         ("members: [{works: [essays]}]", 'members[0].works has "essays"'),

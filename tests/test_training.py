@@ -1,161 +1,119 @@
-import os
+"""Training with TensorFlow itself. Each worker takes seconds to start, so what a fake can show is in test_runs.py."""
+
 import resource
 import shutil
-import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
-import yaml
-from conftest import SOUNDS, STOICGEN, TINY, TINY_GRID, assert_refused, pattern_text, run, wait_for
+from conftest import SOUNDS, assert_refused, pattern_text, run, wait_for
+from runs import CORPUS, FAKE_SET_UP, Notes, are_gone, assert_same_weights, contents, members, train, train_command
+from tensorboard.compat.proto.event_pb2 import Event
 
-from stoicgen import Corpus, Ensemble, Grid, Settings, Trainer, Watcher, bundled
+from stoicgen import Corpus, Ensemble, Trainer, bundled
 from stoicgen.errors import ModelsError
 from stoicgen.store.folder import Folder
-from stoicgen.training.destination import locked
-
-CORPUS = Corpus.from_text(pattern_text())
-
-
-class Notes(Watcher):
-    def __init__(self):
-        self.text = ""
-
-    def note(self, message):
-        self.text += message + "\n"
-
-
-def train(out, corpus=CORPUS, replace=False, watcher=None, **changes):
-    return Trainer(corpus, Grid.from_dict(TINY_GRID | changes)).train(out, replace=replace, watcher=watcher)
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir() if path.is_file()}
-
-
-def members(folder):
-    return {member.name: member for member in Folder.open(Path(folder)).manifest.members}
+from stoicgen.store.quantisation import quantised
+from stoicgen.store.specs import CharacterSpec
+from stoicgen.store.team import Member
+from stoicgen.text.alphabet import Alphabet
+from stoicgen.training.characters.sample import sample
 
 
 @pytest.fixture
-def copy(pattern_run):
-    return shutil.copytree(pattern_run, Path("run"))
+def one_worker(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+
+
+def last_logged(file):
+    """Each record is its length, a checksum, an event and another checksum."""
+    data = file.read_bytes()
+    while data:
+        end = 12 + int.from_bytes(data[:8], "little")
+        event, data = data[12:end], data[end + 4 :]
+    return Event.FromString(event)
 
 
 def test_a_tiny_grid_learns_a_known_pattern(pattern_run):
+    """By the models' probabilities: generation also weighs novelty, and every right sentence is a copy."""
     ensemble = Ensemble.load(pattern_run)
     for animal, sound in SOUNDS.items():
-        text = ensemble.generate(f"The old {animal}", 1, settings=Settings("sample", temperature=0)).text
-        assert text.startswith(f"The old {animal} often {sound} by the ")
+        texts = {each: f"The old {animal} often {each} by" for each in SOUNDS.values()}
+        bits = {each: ensemble.evaluate(text).bits_per_char * len(text) for each, text in texts.items()}
+        assert bits.pop(sound) + 1 < min(bits.values()), animal
     # The pattern's own entropy is 7.7 bits in 40 characters.
     assert 0.19 < ensemble.evaluate(pattern_text(seed=1)).bits_per_char < 0.35
 
 
-def test_a_finished_run_says_so_and_a_different_one_is_refused(copy):
-    before, notes = contents(copy), Notes()
-    train(copy, watcher=notes)
-    assert "already finished" in notes.text
-    with pytest.raises(ModelsError, match=r"another corpus.*--replace"):
-        train(copy, Corpus.from_text(pattern_text(seed=1)))
-    with pytest.raises(ModelsError, match="other settings for gru"):
-        train(copy, defaults=TINY | {"units": 16})
-    with locked(copy), pytest.raises(ModelsError, match="another run"):
-        train(copy)
-    assert contents(copy) == before
+def test_the_history_shows_babble_turn_into_words(pattern_run):
+    known = set(pattern_text().split())
+    for member in members(pattern_run).values():
+        history = member.standing.history
+        shares = [np.mean([word in known for word in point.sample.split()]) for point in history if point.sample]
+        assert shares[0] < 0.4 < 0.6 <= shares[-1]
+        assert min(history, key=lambda point: point.validation_bits).sample
 
 
-def test_an_added_member_trains_alone_and_a_larger_budget_continues(copy):
-    before = contents(copy)
-    grown = [*TINY_GRID["members"], {"name": "added", "optimiser": "adam"}]
-    assert train(copy, members=grown).members == ["gru", "lstm", "added"]
-    assert {name for name, data in before.items() if contents(copy)[name] != data} == {"manifest.json"}
-    earlier = members(copy)["gru"].standing
-    train(copy, members=grown, epochs=8)
-    later = members(copy)["gru"].standing
-    assert later.symbols / earlier.symbols == pytest.approx(4 / 3, abs=0.01)
-    assert later.history[: len(earlier.history)] == earlier.history
+def test_a_sample_names_no_item_of_the_list():
+    spec, alphabet = CharacterSpec(units=4, contexts="none"), Alphabet().extended(["ab"])
+    weights = {name: np.zeros(shape, np.float16) for name, shape in spec.shapes(len(alphabet), 0).items()}
+
+    def written(text):
+        return sample(Member("uniform", spec, weights), alphabet, Corpus.from_text(text, "items")).split(", ")
+
+    first, *others = dict.fromkeys(written("c\nd"))
+    assert list(dict.fromkeys(written(f"{first}\nd"))) == others != []
 
 
-def test_a_replaced_run_stays_until_the_new_is_whole(copy):
-    class Interrupt(Watcher):
-        def progress(self, member, progress):
-            raise KeyboardInterrupt
-
-    (copy / "notes.txt").write_text("mine")
-    before = contents(copy)
-    other = {"members": [{"name": "new", "optimiser": "sgd"}], "epochs": 5}
-    with pytest.raises(KeyboardInterrupt):
-        train(copy, replace=True, watcher=Interrupt(), **other)
-    assert before.items() <= contents(copy).items()
-    assert not [child for child in psutil.Process().children() if "stoicgen.training.worker" in child.cmdline()]
-    assert train(copy, replace=True, **other).members == ["new"]
-    assert set(before) & set(contents(copy)) - {".lock"} == {"manifest.json", "notes.txt"}
-
-
-def test_failed_members_are_left_out_and_the_rest_finish():
-    class Killer(Notes):
-        def progress(self, member, progress):
-            if member.name == "victim":
-                for child in psutil.Process().children():
-                    if "stoicgen.training.worker" in child.cmdline():
-                        child.kill()
-
-    grid = [
-        {"name": "victim", "units": 96},  # the largest goes first
-        {"name": "wild", "optimiser": "sgd", "learning_rate": 1e6},
-        {"name": "sound", "precision": "bfloat16"},
-    ]
-    notes, cores = Killer(), os.sched_getaffinity(0)
-    os.sched_setaffinity(0, [min(cores)])  # so that there is one worker
-    try:
-        ensemble = train("run", members=grid, watcher=notes, epochs=2)
-    finally:
-        os.sched_setaffinity(0, cores)
-    assert ensemble.members == ["sound"]
-    assert ensemble.manifest.bits < 1
-    assert "victim is left out: its worker was killed" in notes.text
-    assert "wild is left out: diverged" in notes.text
-
-
-def test_a_killed_run_resumes_to_the_very_same_weights(pattern_run):
+def test_a_killed_run_resumes_to_the_very_same_weights(pattern_run, one_worker):
     """So the checkpoint has the optimiser, the schedule and the random state; and one seed gives one result."""
-    Path("text.txt").write_text(pattern_text())
-    Path("grid.yaml").write_text(yaml.safe_dump(TINY_GRID))
-    command = ["train", "--corpus", "text.txt", "--grid", "grid.yaml"]
-    eager = "from stoicgen.training import sitting; sitting.CHECKPOINT_SECONDS = 0; import stoicgen.__main__"
-    process = psutil.Popen([sys.executable, "-c", eager, *command], stderr=subprocess.DEVNULL)
-    folder = Path("models/text")
-    wait_for(lambda: (folder / "manifest.json").exists() and members(folder)["gru"].standing.progress > 0.2)
+    process, folder = psutil.Popen(train_command(), stderr=subprocess.DEVNULL), Path("models/text")
+    wait_for(
+        lambda: (folder / "manifest.json").exists() and max(m.standing.progress for m in members(folder).values()) > 0.2
+    )
     workers = process.children()
-    process.send_signal(signal.SIGKILL)
+    process.kill()
     process.wait()
-    wait_for(lambda: all(not each.is_running() or each.status() == "zombie" for each in workers), 10)
+    wait_for(lambda: are_gone(workers), 10)
     assert workers
-    assert members(folder)["gru"].status == "unfinished"
+    assert {member.status for member in members(folder).values()} == {"unfinished"}
 
-    result = run(*command, "--tensorboard")
+    result = subprocess.run(train_command("--tensorboard", slice_seconds=16), capture_output=True, text=True)
     assert "resuming" in result.stderr
     assert "Ranking" in result.stderr
     assert "tensorflow" not in result.stderr.lower()
+    last = members(folder)["gru"].standing.history[-1]
+    assert (
+        f"gru: {min(members(folder)['gru'].standing.history, key=lambda point: point.validation_bits).sample}"
+        in result.stderr
+    )
     assert result.stdout.strip()
-    assert list(folder.glob("tensorboard/gru/events*"))
-    resumed, whole = Folder.open(folder), Folder.open(pattern_run)
-    for member in whole.manifest.members:
-        for name, weight in whole.read_weights(member).items():
-            assert np.array_equal(resumed.read_weights(member)[name], weight), name
+    (log,) = folder.glob("tensorboard/gru/events*")
+    logged = last_logged(log)
+    assert (logged.step, logged.summary.value[1].simple_value) == (last.step, pytest.approx(last.validation_bits))
+    assert_same_weights(folder, pattern_run)
     assert "using models/text" in run("generate", "-n", 1).stderr
 
 
-def test_a_full_disk_loses_nothing(copy):
-    Path("text.txt").write_text(pattern_text())
-    Path("grid.yaml").write_text(yaml.safe_dump(TINY_GRID))
+def test_a_plain_rnn_learns_in_the_other_precision_and_a_diverging_member_is_left_out(one_worker):
+    notes = Notes()
+    grid = [{"cell": "rnn", "precision": "float32"}, {"name": "wild", "optimiser": "sgd", "learning_rate": 1e6}]
+    ensemble = train("run", members=grid, watcher=notes, epochs=2)
+    assert ensemble.members == ["rnn"]
+    assert ensemble.evaluate(pattern_text(20, seed=1)).bits_per_char < 1
+    assert "wild is left out: diverged" in notes.text
+
+
+def test_a_full_disk_loses_nothing(pattern_run):
+    copy = shutil.copytree(pattern_run, Path("run"))
+    for checkpoint in copy.glob("*.checkpoint"):  # which a fake worker can't read
+        checkpoint.unlink()
     before = Ensemble.load(copy).evaluate("The old cat often purrs.")
     result = subprocess.run(
-        [*STOICGEN, "train", "--corpus", "text.txt", "--grid", "grid.yaml", "--out", copy, "--epochs", "8"],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (15_000, 15_000)),
+        train_command("--out", copy, "--epochs", 8, set_up=FAKE_SET_UP),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2_000, 2_000)),
         capture_output=True,
         text=True,
     )
@@ -164,18 +122,34 @@ def test_a_full_disk_loses_nothing(copy):
     assert not list(copy.glob(".*.partial"))
 
 
-def test_a_small_english_text_fine_tunes_and_learns_new_characters(stoics):
-    before, notes = contents(bundled.MODELS), Notes()
+def test_a_small_english_text_fine_tunes_from_8_bits_and_learns_new_characters(one_worker, monkeypatch):
+    base = Folder.open(shutil.copytree(bundled.MODELS, Path("bundle")))
+    base.manifest.members = [member] = base.manifest.best_first[:1]
+    base.write_weights(member, quantised(base.read_weights(member)))
+    base.write_manifest()
+    monkeypatch.setattr(bundled, "MODELS", base.path)
+    before, notes = contents(base.path), Notes()
     text = bundled.EXAMPLE.read_text().replace(". ", " ☙. ")
     tuned = Trainer(Corpus.from_text(text[:4200]), epochs=4).train(watcher=notes)
     assert "fine-tuning the bundled ensemble" in notes.text
-    assert tuned.manifest.alphabet == stoics.manifest.alphabet + "☙"
-    assert (
-        tuned.evaluate(text[4200:]).bits_per_char < stoics.evaluate(text[4200:].replace(" ☙", "")).bits_per_char + 0.15
-    )
-    assert contents(bundled.MODELS) == before
+    assert tuned.manifest.alphabet == base.manifest.alphabet + "☙"
+    untuned = Ensemble.load(base.path).evaluate(text[4200:].replace(" ☙", ""))
+    assert tuned.evaluate(text[4200:]).bits_per_char < untuned.bits_per_char + 0.2
+    assert contents(base.path) == before
     with pytest.raises(ModelsError, match="starts from"):
         Trainer(CORPUS, start_from=tuned.path).train(tuned.path, replace=True)
+
+
+def test_a_run_of_format_1_goes_on_from_its_checkpoints(data, one_worker):
+    """Were a checkpoint's arrays put in other variables, or ignored, this could not stay so near its best."""
+    source, path = data / "format-1", Path("run")
+    shutil.copytree(source / "prose", path, copy_function=shutil.copyfile).chmod(0o755)
+    before = members(path)
+    Trainer(Corpus.read(source / "novel.txt"), source / "grid.yaml", epochs=4.2).train(path)
+    for name, member in members(path).items():
+        old, new = before[name].standing.history, member.standing.history[-1]
+        assert member.standing.history[: len(old)] == old
+        assert (new.step, new.validation_bits) == (440, pytest.approx(old[-1].validation_bits, abs=0.02))
 
 
 def test_train_with_no_corpus_names_the_example_and_scrape():

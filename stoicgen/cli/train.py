@@ -16,7 +16,9 @@ SAMPLE_SIZES = {"prose": 2, "verse": 4, "items": 10}
 
 
 def train(
-    grid: Annotated[str, Option(metavar="FILE", help="A grid file, or a built-in grid: default, classic.")] = "default",
+    grid: Annotated[
+        str, Option(metavar="FILE", help="A grid file, or a built-in grid: default, classic, textbook.")
+    ] = "default",
     corpus: Annotated[
         list[Path] | None,
         Option(metavar="PATH", help="A file, folder or archive; - is standard input. Repeatable. Default: corpus."),

@@ -12,8 +12,8 @@ from stoicgen.display.cells import clock, loss, loss_name, perplexity
 from stoicgen.display.leaderboard import plain_table
 from stoicgen.display.terminal import console, printable, write_line
 from stoicgen.store.manifest import Manifest, MemberRecord
+from stoicgen.training.callbacks import Watcher
 from stoicgen.training.jobs import Progress
-from stoicgen.training.watcher import Watcher
 
 MOST_ROWS, MOST_EXAMPLES = 16, 4
 LOG_SECONDS = 30  # between a member's lines, where there is no terminal to redraw
@@ -49,11 +49,11 @@ class LiveTraining(Watcher):
                 f"{progress.symbols_per_second:,.0f} {self._speed}, {clock(progress.seconds_left)} left"
             )
 
-    def example(self, member: MemberRecord[Any], translation: str) -> None:
-        if not self._live and translation != self._examples.get(member.name):
-            write_line(f"{member.name}: {translation}")
-        others = {name: text for name, text in self._examples.items() if name != member.name}
-        self._examples = others | {member.name: translation}  # a new dictionary, since another thread draws it
+    def example(self, member: MemberRecord[Any], text: str) -> None:
+        if not self._live and text != self._examples.get(member.name):
+            write_line(f"{member.name}: {text}")
+        others = {name: each for name, each in self._examples.items() if name != member.name}
+        self._examples = others | {member.name: text}  # a new dictionary, since another thread draws it
 
     def close(self) -> None:
         if self._live:

@@ -6,7 +6,16 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import Field
 
-from stoicgen.store.specs import Budget, CharacterSpec, NetworkSpec, Record, Shapes, Tokens, TranslatorSpec
+from stoicgen.store.specs import (
+    ARCHITECTURE,
+    Budget,
+    CharacterSpec,
+    NetworkSpec,
+    Record,
+    Shapes,
+    Tokens,
+    TranslatorSpec,
+)
 from stoicgen.text.kinds import Kind
 from stoicgen.text.survey import Habits
 
@@ -17,6 +26,8 @@ MEMBER_NAME = r"^\w[\w.+-]{0,119}$"
 FileName = Annotated[str, Field(pattern=r"^\w+\.\w+$")]
 Spec = TypeVar("Spec", bound=NetworkSpec)
 TaskName = Literal["characters", "translation"]
+Start = Literal["default", "scratch", "bundled", "folder"]
+Status = Literal["unfinished", "finished", "converged", "stopped", "diverged", "crashed"]
 
 
 class WorkRecord(Record):
@@ -36,7 +47,7 @@ class Point(Record):
     sample: str | None = None  # what the member wrote at this point, if it had improved
 
 
-class Standing(Record):
+class TrainingState(Record):
     """How far a member's training has come."""
 
     budget: Budget
@@ -50,8 +61,8 @@ class MemberRecord(Record, Generic[Spec]):
     name: Annotated[str, Field(pattern=MEMBER_NAME)]
     requested: dict[str, Any]  # the settings that the grid gave, which identify the member
     spec: Spec
-    standing: Standing
-    status: Literal["unfinished", "finished", "converged", "stopped", "diverged", "crashed"] = "unfinished"
+    standing: TrainingState
+    status: Status = "unfinished"
     problem: str | None = None
     bits: float | None = None  # a symbol, of its stored weights, on the validation data
     bits_by_work: dict[str, float] = Field(default_factory=dict)
@@ -59,16 +70,22 @@ class MemberRecord(Record, Generic[Spec]):
 
     @property
     def is_usable(self) -> bool:
-        return self.bits is not None and self.status not in ("diverged", "crashed")
+        """Its best weights outlive whatever happens next, unless it diverged before it had learned anything."""
+        return self.bits is not None and (self.status != "diverged" or self.mixture_weight > 0)
+
+    @property
+    def is_active(self) -> bool:
+        """It has a part in the mixture."""
+        return self.is_usable and (self.status not in ("stopped", "crashed") or self.mixture_weight > 0)
 
 
 class Manifest(Record, Generic[Spec]):
     format: int = FORMAT
     task: TaskName
-    token: Annotated[str, Field(pattern=r"^[0-9a-f]{6}$")]  # in each file's name, so that two runs' files never clash
+    token: Annotated[str, Field(pattern=r"^[0-9a-f]{6}$")]  # the run id, in each file's name
     corpus: str
     corpus_checksum: str
-    origin: str | None = None  # the token of the run that this one fine-tunes
+    origin: str | None = None  # the run id of the base model, which this run fine-tunes
     checksums: dict[FileName, int] = Field(default_factory=dict)  # CRC-32 of the files that never change
     bits: float | None = None  # a symbol, of the mixture, on the validation data
     members: list[MemberRecord[Spec]] = Field(default_factory=list)
@@ -84,11 +101,16 @@ class Manifest(Record, Generic[Spec]):
     @property
     def team(self) -> list[MemberRecord[Spec]]:
         """The members that make the mixture."""
-        return [member for member in self.usable_members if member.status != "stopped"] or self.usable_members
+        return [member for member in self.usable_members if member.is_active] or self.usable_members
 
     @abstractmethod
     def shapes(self, spec: Spec) -> Shapes:
         """Of each weight of a member with these settings."""
+
+    def fixed_settings(self) -> dict[str, object]:
+        """By name, what the weights would silently be misread without."""
+        keys = {*ARCHITECTURE, "heads", "attention", "bidirectional", "encoder_layers"}
+        return {f"member {member.name}": member.spec.model_dump(include=keys) for member in self.members}
 
     def parameters(self, spec: Spec) -> int:
         return sum(map(math.prod, self.shapes(spec).values()))
@@ -105,6 +127,10 @@ class CharacterManifest(Manifest[CharacterSpec]):
     alphabet: str
     voices: list[str]
     habits: Habits
+    start: Start | None = None  # as it was asked for; format 1 lacks it
+
+    def fixed_settings(self) -> dict[str, object]:
+        return super().fixed_settings() | {"alphabet": self.alphabet, "voices": self.voices, "kind": self.kind}
 
     def shapes(self, spec: CharacterSpec) -> Shapes:
         return spec.shapes(len(self.alphabet), len(self.voices))
@@ -123,6 +149,9 @@ class TranslationManifest(Manifest[TranslatorSpec]):
     beam: int  # by default
     examples: list[str]
     bleu: dict[str, float] = Field(default_factory=dict)  # of members and the consensus, on validation pairs
+
+    def fixed_settings(self) -> dict[str, object]:
+        return super().fixed_settings() | {"tokens": (self.tokens.unit, self.tokens.fold)}
 
     def shapes(self, spec: TranslatorSpec) -> Shapes:
         return spec.shapes(self.source_vocabulary, self.target_vocabulary)

@@ -1,5 +1,6 @@
 """Finding and opening runs."""
 
+from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,9 @@ from stoicgen import bundled
 from stoicgen.errors import ModelsError
 from stoicgen.store.folder import MANIFEST, Folder
 from stoicgen.store.manifest import TaskName
+from stoicgen.store.team import default_members
 
-RUNS = Path("models")
+DEFAULT_PARENT = Path("models")  # of the runs that are given no folder
 BUNDLED = "bundled"
 MISMATCHES = {
     "characters": "holds character models, not a translator; `stoicgen translate train` makes one",
@@ -24,15 +26,23 @@ def open_models(path: str | PathLike[str], task: TaskName | None = "characters")
     return folder
 
 
-def runs_newest_first() -> list[Path]:
-    manifests = sorted(RUNS.glob(f"*/{MANIFEST}"), key=lambda manifest: manifest.stat().st_mtime, reverse=True)
-    return [manifest.parent for manifest in manifests]
+def runs_newest_first(on_skip: Callable[[str], None] = lambda message: None) -> Iterator[Folder[Any]]:
+    """Those under ./models whose manifest can be read."""
+    files = filter(Path.is_file, DEFAULT_PARENT.glob(f"*/{MANIFEST}"))
+    for file in sorted(files, key=lambda file: file.stat().st_mtime, reverse=True):
+        try:
+            yield Folder.open(file.parent)
+        except ModelsError as error:
+            on_skip(f"skipped {error}")
 
 
-def newest_run(task: TaskName | None) -> str | None:
-    """The newest run under ./models that has a trained member."""
-    for path in runs_newest_first():
-        manifest = Folder.open(path).manifest
-        if manifest.usable_members and task in (None, manifest.task):
-            return str(path)
+def newest_run(task: TaskName | None, on_skip: Callable[[str], None] = lambda message: None) -> str | None:
+    """The newest run under ./models that has a trained member, and loads. `on_skip` is told of newer, damaged ones."""
+    for folder in runs_newest_first(on_skip):
+        if folder.manifest.usable_members and task in (None, folder.manifest.task):
+            try:
+                folder.verify(default_members(folder))
+                return str(folder.path)
+            except ModelsError as error:
+                on_skip(f"skipped {error}")
     return None

@@ -132,5 +132,9 @@ class Budget(Record):
     amount: float = Field(gt=0)
     unit: Literal["minutes", "epochs"]
 
+    @property
+    def seconds(self) -> float | None:
+        return 60 * self.amount if self.unit == "minutes" else None
+
     def __str__(self) -> str:
         return f"{self.amount:g} {self.unit[:-1] if self.amount == 1 else self.unit}"

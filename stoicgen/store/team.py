@@ -27,7 +27,7 @@ def load_team(folder: Folder[Any], names: Sequence[str] | None) -> tuple[list[Me
     # One NaN would spread to every probability of the mixture.
     sound = [(record, weights) for record, weights in chosen if all(map(_is_finite, weights.values()))]
     if not sound:
-        raise ModelsError(f"{folder.path} has only members with broken weights; train again")
+        raise ModelsError(f"{folder.path} has only members with broken weights; train into another folder")
     shares = np.array([record.mixture_weight + 1e-9 for record, _ in sound], np.float32)
     return [Member(record.name, record.spec, weights) for record, weights in sound], shares / shares.sum()
 

@@ -1,6 +1,5 @@
 """A grid: the members to train, and the budget for them."""
 
-import difflib
 import math
 import re
 from collections import Counter
@@ -10,49 +9,22 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import yaml
-from pydantic import BaseModel, Field, ValidationError
-
 from stoicgen import bundled, limits
 from stoicgen.errors import GridError
-from stoicgen.store.manifest import CONSENSUS, MEMBER_NAME, TaskName
-from stoicgen.store.specs import Budget, CharacterSpec, NetworkSpec, Record, Tokens, TranslatorSpec
-from stoicgen.text.decoding import decode
+from stoicgen.store.manifest import CONSENSUS, TaskName
+from stoicgen.store.specs import Budget, NetworkSpec, Tokens
+from stoicgen.training.grid_keys import (
+    DEFAULT_BEAM,
+    CharacterEntry,
+    Top,
+    TranslationTop,
+    TranslatorEntry,
+    checked,
+    checked_choices,
+)
+from stoicgen.training.grid_values import load_yaml, plain
 
 DEFAULT_BUDGET = Budget(amount=5, unit="minutes")
-DEFAULT_BEAM = 5
-CHOSEN_WORDS = ("cell", "contexts", "optimiser", "schedule", "precision")  # "LSTM" is "lstm"
-KEY_ALIASES = {"optimizer": "optimiser"}
-
-
-class _Top(Record):
-    minutes: float | None = Field(None, gt=0)
-    epochs: float | None = Field(None, gt=0)
-    defaults: dict[str, Any] | None = None
-    members: list[dict[str, Any]] | None = Field(None, min_length=1)
-
-
-class _TranslationTop(_Top):
-    tokens: dict[str, Any] | None = None
-    beam: int = Field(DEFAULT_BEAM, ge=1, le=limits.BEAM)
-
-
-class _Entry(Record):
-    name: str | None = Field(None, pattern=MEMBER_NAME, max_length=60, coerce_numbers_to_str=True)
-    optional: bool = False
-
-
-class _CharacterEntry(_Entry, CharacterSpec): ...
-
-
-class _TranslatorEntry(_Entry, TranslatorSpec): ...
-
-
-_OTHER_TASK: dict[type[BaseModel], tuple[type[BaseModel], str]] = {
-    _Top: (_TranslationTop, "translators"),
-    _CharacterEntry: (_TranslatorEntry, "translators"),
-    _TranslatorEntry: (_CharacterEntry, "character models"),
-}
 
 
 @dataclass(frozen=True)
@@ -78,16 +50,10 @@ class Grid:
         built_in = {file.stem: file for file in (bundled.GRIDS / task).glob("*.yaml")}
         file = built_in.get(path, Path(path)) if isinstance(path, str) else Path(path)
         try:
-            fields = yaml.load(decode(file.read_bytes(), str(path)).replace("\xa0", " "), _Loader)
+            fields = load_yaml(file.read_bytes(), str(path))
         except OSError as error:
-            raise GridError(
-                f"{path}: {error.strerror}; name a YAML file, or one of {', '.join(sorted(built_in))}"
-            ) from None
-        except yaml.MarkedYAMLError as error:
-            line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-            raise GridError(f"{path}: {line}{error.problem}") from None
-        except (yaml.YAMLError, RecursionError) as error:
-            raise GridError(f"{path}: not YAML ({error})") from None
+            known = ", ".join(sorted(built_in))
+            raise GridError(f"{path}: {error.strerror}; name a YAML file, or one of {known}") from None
         return cls.from_dict(fields, str(path), task)
 
     @classmethod
@@ -95,14 +61,15 @@ class Grid:
         """From what a grid file would hold."""
         if not isinstance(fields, dict):
             raise GridError(f"{source}: expected keys such as minutes, defaults and members")
+        fields = plain(fields, source)
         is_translation = task == "translation"
-        top = _TranslationTop(**_checked(_TranslationTop if is_translation else _Top, fields, source, ""))
-        model = _TranslatorEntry if is_translation else _CharacterEntry
+        top = TranslationTop(**checked(TranslationTop if is_translation else Top, fields, source, ""))
+        model = TranslatorEntry if is_translation else CharacterEntry
         if top.minutes and top.epochs:
             raise GridError(f"{source}: it has both minutes and epochs; keep one")
-        defaults = _choices(model, top.defaults or {}, source, "defaults.")
+        defaults = checked_choices(model, top.defaults or {}, source, "defaults.")
         entries = {
-            f"members[{index}]": defaults | _choices(model, entry, source, f"members[{index}].")
+            f"members[{index}]": defaults | checked_choices(model, entry, source, f"members[{index}].")
             for index, entry in enumerate(top.members or [{}])
         }
         total = sum(math.prod(map(len, choices.values())) for choices in entries.values())
@@ -110,7 +77,7 @@ class Grid:
             raise GridError(f"{source}: its lists multiply out to {total:,} members; the limit is {limits.MEMBERS:,}")
         members = [member for key, choices in entries.items() for member in _multiply_out(choices, key)]
         budget = choose_budget(top.minutes, top.epochs) or DEFAULT_BUDGET
-        tokens = Tokens(**_checked(Tokens, top.tokens or {}, source, "tokens."))
+        tokens = Tokens(**checked(Tokens, top.tokens or {}, source, "tokens."))
         return cls(_with_distinct_names(members, source), budget, source, task, tokens, top.beam)
 
     def with_vectors(self, path: str | PathLike[str]) -> Self:
@@ -130,63 +97,6 @@ def choose_budget(minutes: float | None, epochs: float | None) -> Budget | None:
     if amount is not None and not 0 < amount < math.inf:
         raise GridError(f"the budget is {amount:g}; expected a number above 0")
     return None if amount is None else Budget(amount=amount, unit="epochs" if minutes is None else "minutes")
-
-
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        """As the safe loader's, but a repeated key is an error rather than a silent loss."""
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(problem=f'"{key.value}" is given twice', problem_mark=key.start_mark)
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
-def _choices(model: type[BaseModel], entry: dict[str, Any], source: str, prefix: str) -> dict[str, list[Any]]:
-    """Each key's checked values."""
-    choices = {}
-    for written, value in entry.items():
-        key = KEY_ALIASES.get(written, written)
-        values = value if isinstance(value, list) else [value]
-        if not values:
-            raise GridError(f"{source}: {prefix}{key} is an empty list; give at least one value")
-        if key == "works" and value is not None and not any(isinstance(each, list) for each in values):
-            values = [values]  # a plain list is one choice of works; a list of lists multiplies
-        if key in CHOSEN_WORDS:
-            values = [each.lower() if isinstance(each, str) else each for each in values]
-        choices[key] = [_checked(model, {key: each}, source, prefix)[key] for each in values]
-    return choices
-
-
-def _checked(model: type[BaseModel], fields: dict[str, Any], source: str, prefix: str) -> dict[str, Any]:
-    try:
-        return model.model_validate(fields).model_dump(mode="json", exclude_unset=True)
-    except ValidationError as error:
-        first = error.errors()[0]
-    name, *inner = first["loc"]
-    key = f"{prefix}{name}" + "".join(f"[{part}]" for part in inner)
-    if first["type"] == "extra_forbidden":
-        other, what = _OTHER_TASK.get(model, (model, ""))
-        if name in other.model_fields:
-            raise GridError(f"{source}: {key} is a setting of {what} alone; leave it out, or train those")
-        close = difflib.get_close_matches(str(name), model.model_fields, n=1)
-        mend = f'did you mean "{close[0]}"?' if close else f"expected one of {', '.join(model.model_fields)}"
-        raise GridError(f"{source}: {key} is not a setting; {mend}")
-    expected = {
-        "contexts": 'none, or some of 2, 3, 4, 5 and word joined by "+"',
-        "name": 'up to 60 letters, digits, "-", "_", "+" and "."',
-    }.get(str(name)) or re.sub(r"^Input should be |, unable to parse.*", "", first["msg"]).replace("'", '"')
-    given = first["input"]
-    shown = (
-        f'"{given}"'
-        if isinstance(given, str)
-        else f"a {type(given).__name__}"
-        if isinstance(given, list | dict)
-        else given
-    )
-    raise GridError(f"{source}: {key} is {'empty' if given is None else shown}; expected {expected}")
 
 
 def _multiply_out(choices: dict[str, list[Any]], key: str) -> list[GridMember]:

@@ -1,27 +1,30 @@
 """What a worker is asked to do, and what it reports. Only the parent writes the folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from stoicgen.store.folder import Arrays
-from stoicgen.store.manifest import Standing
+from stoicgen.store.manifest import Status, TrainingState
 from stoicgen.store.specs import NetworkSpec
 
 
 @dataclass(frozen=True)
 class Job:
+    """A time slice of one member's training. It holds all that a worker needs but the data, so any worker will do."""
+
+    name: str
     spec: NetworkSpec
-    standing: Standing
-    seconds: float | None  # its slice of a budget in minutes; with a budget in epochs, None
-    until: float  # the progress at which it pauses; at 1, the member is finished
-    checkpoint_seconds: float  # between one and the next
+    state: TrainingState
     best_bits: float | None
-    checkpoint: Arrays | None
-    initial_weights: Arrays  # those that a new member does not draw at random
+    until: float  # the progress to head for; at 1, the member is finished
+    seconds: float | None  # in which to get there; with a budget in epochs, None
+    pause_after: float  # seconds, after which the job ends wherever it has got to
+    checkpoint: Arrays | None = None
+    initial_weights: Arrays = field(default_factory=dict)  # without a checkpoint: those not to draw at random
 
-
-@dataclass(frozen=True)
-class Ready:
-    has_gpu: bool
+    def after_waiting(self, waited: float) -> Self:
+        seconds = None if self.seconds is None else max(0, self.seconds - waited)
+        return replace(self, seconds=seconds, pause_after=self.pause_after - waited)
 
 
 @dataclass(frozen=True)
@@ -37,35 +40,24 @@ class Improved:
     """The best weights so far, with their log-probabilities of the validation symbols."""
 
     arrays: Arrays
+    step: int
 
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """The end of a job."""
+
     arrays: Arrays
-    standing: Standing
-
-
-@dataclass(frozen=True)
-class Finished:
-    converged: bool  # more time would only memorise the text
-
-
-@dataclass(frozen=True)
-class Paused:
-    """The job is done, and the member has more of its schedule to come."""
-
-
-@dataclass(frozen=True)
-class Lost:
-    """A machine has left the cluster, with all its workers."""
-
-    machine: str
+    state: TrainingState
+    status: Status
 
 
 @dataclass(frozen=True)
 class Failed:
+    """The other end of a job."""
+
     problem: str
-    diverged: bool = False  # as against a crash, which another try may get past
+    status: Status = "crashed"  # which another try may get past, unlike "diverged"
 
 
-Event = Ready | Progress | Improved | Checkpoint | Finished | Paused | Failed | Lost
+Event = Progress | Improved | Checkpoint | Failed

@@ -1,20 +1,5 @@
-"""Following a training run."""
+"""The name by which stoicgen/__init__.py imports `Watcher`."""
 
-from typing import Any
+from stoicgen.training.callbacks import Watcher
 
-from stoicgen.store.manifest import Manifest, MemberRecord
-from stoicgen.training.jobs import Progress
-
-
-class Watcher:
-    """Told how training goes. This one ignores it all; override what you need."""
-
-    def note(self, message: str) -> None: ...
-
-    def begin(self, manifest: Manifest[Any], deadline: float | None) -> None:
-        """The manifest changes as training goes on. The deadline is on `time.monotonic`'s clock."""
-
-    def progress(self, member: MemberRecord[Any], progress: Progress) -> None: ...
-
-    def example(self, member: MemberRecord[Any], translation: str) -> None:
-        """A translator has improved, and now gives this for the first example."""
+__all__ = ["Watcher"]

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from stoicgen.errors import CorpusError
 from stoicgen.text.alphabet import UNKNOWN, Alphabet, Symbols
 from stoicgen.text.corpus import Corpus
 from stoicgen.text.features import ANY_VOICE
@@ -16,6 +17,7 @@ VALIDATION_RANGE = (2_000, 48_000)  # characters: enough to rank members, and qu
 BLOCK = 400
 WARM_UP = 48
 LONGEST_ITEM = 1_000  # of a longer one, only the start validates
+LEAST_CHARACTERS = {"prose": 2_000, "verse": 2_000, "items": 500}
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,14 @@ class Dataset:
             return self.training  # with no copy, which counts on a large corpus
         parts = np.split(self.training, np.cumsum(self.work_sizes)[:-1])
         return np.concatenate([parts[index] for index in self.chosen(works)])
+
+
+def check_size(corpus: Corpus) -> None:
+    if corpus.characters < (least := LEAST_CHARACTERS[corpus.kind]):
+        raise CorpusError(
+            f"the text has {corpus.characters:,} characters, too few to learn from; "
+            f"it needs at least {least:,}, and does far better with {least * 10:,}"
+        )
 
 
 def _held_out(symbols: Symbols, kind: Kind) -> tuple[Positions, Positions]:

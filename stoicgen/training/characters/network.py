@@ -5,8 +5,8 @@ from keras import layers, ops
 
 from stoicgen.store.specs import CharacterSpec
 from stoicgen.text.features import SYMBOL, VOICE, context_columns
-from stoicgen.training.network import Memory, Network, Tensor
-from stoicgen.training.recurrence import dense, recur
+from stoicgen.training.worker.network import HiddenState, Network, Tensor
+from stoicgen.training.worker.recurrence import dense, recur
 
 
 class CharacterNetwork(Network):
@@ -28,9 +28,11 @@ class CharacterNetwork(Network):
         self._context_dropout = layers.Dropout(spec.context_dropout, (None, None, None, 1))  # whole contexts at a time
         self.random_states += self._context_dropout.variables
 
-    def blank_memory(self, rows: int) -> Memory:
+    def blank_state(self, rows: int) -> HiddenState:
         shape = (rows, self.spec.units)
         return [[ops.zeros(shape, self.dtype) for _ in range(self.spec.states)] for _ in self._recurrent]
+
+    blank_memory = blank_state  # the name by which tests/test_inference.py calls it
 
     def context_rows(self, features: Tensor) -> Tensor:
         """(rows, steps, COLUMNS) -> (rows, steps, contexts): indices into the context table."""
@@ -39,31 +41,33 @@ class CharacterNetwork(Network):
     def look_up(self, rows: Tensor) -> Tensor:
         return self._contexts(rows)
 
-    def forward(self, features: Tensor, contexts: Tensor, memory: Memory, training: bool) -> tuple[Tensor, Memory]:
+    def forward(
+        self, features: Tensor, contexts: Tensor, hidden: HiddenState, training: bool
+    ) -> tuple[Tensor, HiddenState]:
         """Logits (rows, steps, symbols). The contexts come looked up, since their table learns apart from the rest."""
         value = ops.cast(self._embed(features, contexts, training), self.dtype)
-        next_memory = []
-        for index, (layer, states) in enumerate(zip(self._recurrent, memory, strict=True)):
+        next_state = []
+        for index, (layer, states) in enumerate(zip(self._recurrent, hidden, strict=True)):
             output, *after = layer(value, initial_state=states)
             output = self.dropout(output, training=training)
             value = value + output if index else output
-            next_memory.append(after)
-        return ops.cast(self._head(value), "float32"), next_memory
+            next_state.append(after)
+        return ops.cast(self._head(value), "float32"), next_state
 
-    def forward_in_xla(self, features: Tensor, contexts: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
+    def forward_in_xla(self, features: Tensor, contexts: Tensor, hidden: HiddenState) -> tuple[Tensor, HiddenState]:
         """The same in training, faster on a CPU. Logits are (steps, rows, symbols)."""
         rows, steps, _ = features.shape
         value = ops.swapaxes(self._embed(features, contexts, training=True), 0, 1)
-        next_memory = []
-        for index, (layer, states) in enumerate(zip(self._recurrent, memory, strict=True)):
+        next_state = []
+        for index, (layer, states) in enumerate(zip(self._recurrent, hidden, strict=True)):
             weights = [layer.cell.kernel, layer.cell.recurrent_kernel, layer.cell.bias]
             output, after = recur(self.spec.cell, value, states, weights, self.dtype)
             mask = self.dropout(ops.ones((rows, 1, self.spec.units)), training=True)
             output *= ops.cast(mask[:, 0], "float32")
             value = value + output if index else output
-            next_memory.append([ops.cast(each, self.dtype) for each in after])
+            next_state.append([ops.cast(each, self.dtype) for each in after])
         logits = dense(ops.reshape(value, (steps * rows, -1)), self._head.kernel, self.dtype) + self._head.bias
-        return ops.reshape(logits, (steps, rows, -1)), next_memory
+        return ops.reshape(logits, (steps, rows, -1)), next_state
 
     def _embed(self, features: Tensor, contexts: Tensor, training: bool) -> Tensor:
         value = self._symbols(features[..., SYMBOL]) + self._voices(features[..., VOICE])

@@ -6,11 +6,12 @@ from typing import Any
 from stoicgen.store.specs import CharacterSpec
 from stoicgen.text.survey import Habits
 from stoicgen.training.characters.dataset import Dataset
-from stoicgen.training.task import OPERATIONS_PER_SECOND, fast_width, filled, within
+from stoicgen.training.sizing import fast_width, filled, seconds_per_symbol, within
 
 LEARNING_RATES = {"muon": 0.025, "adam": 0.004, "sgd": 0.5}
 TUNING_RATE = 0.12  # of the above
 MOST_EPOCHS = {"scratch": 14, "items": 24, "tuning": 3.5}
+WIDTHS = {"lstm": 1, "gru": 1.12, "rnn": 1.9}  # that give each cell about as many weights
 STEPS, TUNING_STEPS = 1400, 100  # that a member should have, where a smaller batch can give them
 
 
@@ -31,7 +32,7 @@ def fit_spec(
         most_epochs=MOST_EPOCHS["tuning" if tuning else "items" if is_items else "scratch"],
         learning_rate=LEARNING_RATES[spec.optimiser] * (TUNING_RATE if tuning else 1),
     )
-    affordable = seconds / seconds_per_character(spec, symbols) if seconds else math.inf
+    affordable = seconds / seconds_per_symbol(spec.shapes(symbols, 0)) if seconds else math.inf
     trained = min(affordable, spec.most_epochs * characters)
     # The more often that it will read the text, the more a member must be kept from memorising it.
     repeats = math.log2(max(1, trained / characters / 2.5))
@@ -50,14 +51,9 @@ def fit_spec(
     )
 
 
-def seconds_per_character(spec: CharacterSpec, symbols: int) -> float:
-    products = sum(math.prod(shape) for name, shape in spec.shapes(symbols, 0).items() if name.endswith("kernel"))
-    return 6 * products / OPERATIONS_PER_SECOND
-
-
 def _units(spec: CharacterSpec, characters: int, symbols: int, seconds: float | None) -> int:
     """The best number of weights grows as the square root of the time, as far as the text can feed them."""
     by_text = 260 * (characters / 1e6) ** 0.25
     by_time = 200 * (seconds / 90) ** 0.25 / math.sqrt(1 + symbols / 3000) if seconds else 400
-    per_layer = min(by_text, by_time) * (1.12 if spec.cell == "gru" else 1) / math.sqrt(1.5 * spec.layers - 0.5)
+    per_layer = min(by_text, by_time) * WIDTHS[spec.cell] / math.sqrt(1.5 * spec.layers - 0.5)
     return fast_width(within(per_layer, 48, 1000))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from stoicgen.text.words import fold
 from stoicgen.translation.pairs import Pair
-from stoicgen.translation.tokenisers import PADDING
+from stoicgen.translation.tokenisers import padded
 from stoicgen.translation.words import without_accents
 
 VALIDATION_SHARE, MOST_VALIDATION = 0.05, 1_000  # of different source sentences
@@ -30,9 +30,8 @@ class Sentences:
         return cls(np.fromiter(chain.from_iterable(sentences), np.int32), lengths, np.cumsum(lengths) - lengths)
 
     def padded(self, rows: NDArray[np.intp]) -> Numbers:
-        steps = np.arange(self.lengths[rows].max())
-        tokens = self.tokens.take(self.starts[rows, None] + steps, mode="clip")
-        return np.where(steps < self.lengths[rows, None], tokens, PADDING).astype(np.int32)
+        spans = zip(self.starts[rows], self.lengths[rows], strict=True)
+        return padded([self.tokens[start : start + length].tolist() for start, length in spans])
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import keras
 from keras import layers, ops
 
 from stoicgen.store.specs import ATTENTION_PARTS, TranslatorSpec
-from stoicgen.training.network import Memory, Network, Tensor
 from stoicgen.training.translators.sizing import EMBEDDING_SPREAD
+from stoicgen.training.worker.network import HiddenState, Network, Tensor
 from stoicgen.translation.tokenisers import PADDING
 
 
@@ -48,7 +48,7 @@ class TranslatorNetwork(Network):
             self.weights[f"{part}.kernel"] = dense.kernel
         self.weights["head.bias"] = keras.Variable("zeros", (targets,), name="head_bias")
 
-    def encode(self, source: Tensor, training: bool) -> tuple[Memory, Attended | None]:
+    def encode(self, source: Tensor, training: bool) -> tuple[HiddenState, Attended | None]:
         """source (rows, tokens) -> the decoder's first state, and what it may attend to."""
         is_real = source != PADDING
         value = ops.cast(self._source(source), self.dtype)
@@ -61,24 +61,26 @@ class TranslatorNetwork(Network):
             finals.append(
                 [ops.concatenate(parts, axis=1) for parts in zip(*(each[1:] for each in results), strict=True)]
             )
-        memory = [finals[min(layer, len(finals) - 1)] for layer in range(self.spec.layers)]
+        hidden = [finals[min(layer, len(finals) - 1)] for layer in range(self.spec.layers)]
         if not self.spec.attention:
-            return memory, None
+            return hidden, None
         value = _normalised(value)
         keys, values = (self._by_head(self._project(part, value)) for part in ("key", "value"))
-        return memory, Attended(keys, values, ~is_real[:, None, None, :])
+        return hidden, Attended(keys, values, ~is_real[:, None, None, :])
 
-    def decode(self, tokens: Tensor, memory: Memory, source: Attended | None, training: bool) -> tuple[Tensor, Memory]:
+    def decode(
+        self, tokens: Tensor, hidden: HiddenState, source: Attended | None, training: bool
+    ) -> tuple[Tensor, HiddenState]:
         """tokens (rows, steps) -> outputs (rows, steps, embedding), for `logits`; and the state after them."""
         value = ops.cast(self._target(tokens), self.dtype)
-        next_memory = []
-        for index, (layer, states) in enumerate(zip(self._decoder, memory, strict=True)):
+        next_state = []
+        for index, (layer, states) in enumerate(zip(self._decoder, hidden, strict=True)):
             output, *after = layer(_normalised(value), initial_state=states)
             value = self._joined(value, output, training)
-            next_memory.append(after)
+            next_state.append(after)
             if index == 0 and source:
                 value = self._joined(value, self._attend(_normalised(value), source), training)
-        return self._project("output", _normalised(value)) / math.sqrt(self.spec.embedding), next_memory
+        return self._project("output", _normalised(value)) / math.sqrt(self.spec.embedding), next_state
 
     def logits(self, outputs: Tensor) -> Tensor:
         """(tokens, embedding) -> (tokens, targets)"""

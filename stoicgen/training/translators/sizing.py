@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from stoicgen.store.specs import TranslatorSpec
-from stoicgen.training.task import OPERATIONS_PER_SECOND, fast_width, filled, within
+from stoicgen.training.sizing import fast_width, filled, seconds_per_symbol, within
 from stoicgen.training.translators.dataset import PairDataset
 
 LEARNING_RATES = {"muon": 0.02, "adam": 0.004, "sgd": 0.5}  # at a width of 144
@@ -27,7 +27,8 @@ def fit_spec(settings: dict[str, Any], dataset: PairDataset, seconds: float | No
         source_embedding=spec.embedding,
         learning_rate=round(LEARNING_RATES[spec.optimiser] * min(1, 144 / spec.units) ** 0.5, 5),
     )
-    epochs = min(spec.most_epochs, seconds / seconds_per_token(spec, dataset) / tokens if seconds else 10)
+    epoch_seconds = tokens * seconds_per_symbol(spec.shapes(0, dataset.target_vocabulary))
+    epochs = min(spec.most_epochs, seconds / epoch_seconds if seconds else 10)
     # Muon's own work grows with the cube of the width, so a wide member needs large batches to make up for it.
     least = max(16, spec.units / 4 * pairs / tokens * 14) if spec.optimiser == "muon" else 16
     return filled(
@@ -39,9 +40,3 @@ def fit_spec(settings: dict[str, Any], dataset: PairDataset, seconds: float | No
         momentum=0.7 if spec.optimiser == "muon" else 0.9,
         embedding_rate=round(EMBEDDING_RATE / spec.learning_rate, 2),
     )
-
-
-def seconds_per_token(spec: TranslatorSpec, dataset: PairDataset) -> float:
-    shapes = spec.shapes(0, dataset.target_vocabulary)
-    products = sum(math.prod(shape) for name, shape in shapes.items() if name.endswith(("kernel", "target")))
-    return 6 * products / OPERATIONS_PER_SECOND

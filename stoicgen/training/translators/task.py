@@ -3,7 +3,9 @@
 import secrets
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import get_args
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
 
 import numpy as np
 
@@ -13,16 +15,17 @@ from stoicgen.store.folder import Arrays, Folder
 from stoicgen.store.manifest import CONSENSUS, MemberRecord, TranslationManifest
 from stoicgen.store.specs import TranslatorSpec
 from stoicgen.text.survey import find_abbreviations
+from stoicgen.training.callbacks import Watcher
+from stoicgen.training.destination import VECTORS_FINGERPRINT, member_difference
 from stoicgen.training.grid import Grid, GridMember
-from stoicgen.training.task import Task
+from stoicgen.training.task import Task, bigram_bits
 from stoicgen.training.translators.dataset import Encoded, PairDataset, Sentences, split_pairs
-from stoicgen.training.translators.sizing import fit_spec, seconds_per_token
-from stoicgen.training.watcher import Watcher
+from stoicgen.training.translators.sizing import fit_spec
 from stoicgen.translation.lines import tidy
 from stoicgen.translation.pairs import Pair, Pairs, checksum
 from stoicgen.translation.tokenisers import END, Side, Tokeniser, learn_tokeniser
 from stoicgen.translation.translator import Translator, read_tokeniser, tokeniser_file
-from stoicgen.translation.vectors import Vectors, read_vectors
+from stoicgen.translation.vectors import Vectors, fingerprint, read_vectors
 
 LEAST_PAIRS = 50
 EXAMINED_PAIRS, EXAMINED_MEMBERS = 1_000, 8  # for the BLEU that closes a run
@@ -35,9 +38,18 @@ class TranslationTask(Task[TranslatorSpec, Translator]):
     closing_seconds = 8
 
     def __init__(
-        self, pairs: Pairs, validation: Pairs | None, examples: Sequence[str], grid: Grid, watcher: Watcher
+        self,
+        pairs: Pairs,
+        validation: Pairs | None,
+        examples: Sequence[str],
+        grid: Grid,
+        stored: list[Folder[Any]],
+        watcher: Watcher,
     ) -> None:
-        self._grid, self._watcher, self.members = grid, watcher, list(grid.members)
+        self._grid, self._watcher, self.source = grid, watcher, grid.source
+        self._vector_files = {each.name: path for each in grid.members if (path := each.settings.get("vectors"))}
+        self._vectors: dict[str, Vectors] = {}
+        self.members = self._without_paths(grid.members)
         self._training, self._validation = split_pairs(pairs.rows, validation.rows if validation else None, examples)
         if len(self._training) < LEAST_PAIRS:
             raise CorpusError(
@@ -45,16 +57,23 @@ class TranslationTask(Task[TranslatorSpec, Translator]):
                 f"it needs at least {LEAST_PAIRS}, and does far better with 10,000"
             )
         sides = list(zip(*self._training, strict=True))
-        with ThreadPoolExecutor(len(SIDES)) as pool:
-            self._encode(list(pool.map(learn_tokeniser, sides, [grid.tokens] * 2, SIDES)))
+        corpus_checksum = checksum(self._training, self._validation, [("", grid.tokens.model_dump_json())])
+        self._tokenisers = self._stored_tokenisers(stored, corpus_checksum)
+        if not self._tokenisers:
+            with ThreadPoolExecutor(len(SIDES)) as pool:
+                self._tokenisers = list(pool.map(learn_tokeniser, sides, [grid.tokens] * 2, SIDES))
+        source_vocabulary, target_vocabulary = map(len, self._tokenisers)
+        self.dataset = PairDataset(
+            source_vocabulary, target_vocabulary, self._encoded(self._training), self._encoded(self._validation)
+        )
         training = self.dataset.training
         self.manifest = TranslationManifest(
             token=secrets.token_hex(3),
             corpus=pairs.name,
-            corpus_checksum=checksum(self._training, self._validation, [("", grid.tokens.model_dump_json())]),
+            corpus_checksum=corpus_checksum,
             tokens=grid.tokens,
-            source_vocabulary=self.dataset.source_vocabulary,
-            target_vocabulary=self.dataset.target_vocabulary,
+            source_vocabulary=source_vocabulary,
+            target_vocabulary=target_vocabulary,
             training_pairs=len(training),
             validation_pairs=len(self.dataset.validation),
             longest_source=int(np.percentile(training.sources.lengths, 99.9)) + 2,
@@ -70,14 +89,15 @@ class TranslationTask(Task[TranslatorSpec, Translator]):
         }
         watcher.note(
             f"{len(training):,} pairs to train on and {len(self.dataset.validation):,} to validate on, in "
-            f"{self.dataset.source_vocabulary:,} and {self.dataset.target_vocabulary:,} {grid.tokens.unit}"
+            f"{source_vocabulary:,} and {target_vocabulary:,} {grid.tokens.unit}"
             + "".join(f"; skipped {count:,} {why}" for why, count in skipped.items() if count)
         )
         watcher.note(f"example: {self.manifest.examples[0]}")
 
     def fit(self, member: GridMember, seconds: float | None) -> TranslatorSpec:
-        settings, where = member.settings, f"{self._grid.source}: {member.key}"
-        if path := settings.get("vectors"):
+        settings = {key: value for key, value in member.settings.items() if key != VECTORS_FINGERPRINT}
+        where = f"{self.source}: {member.key}"
+        if path := self._vector_files.get(member.name):
             width = self._vectors_in(path).table.shape[1]
             if settings.get("source_embedding", width) != width:
                 raise GridError(f"{where}.source_embedding must be {width}, the width of {path}; leave it out")
@@ -91,39 +111,40 @@ class TranslationTask(Task[TranslatorSpec, Translator]):
     def epoch_symbols(self, spec: TranslatorSpec) -> int:
         return len(self.dataset.training.targets.tokens)
 
-    def seconds_per_symbol(self, spec: TranslatorSpec) -> float:
-        return seconds_per_token(spec, self.dataset)
-
     def activations(self, spec: TranslatorSpec) -> int:
         tokens = self.epoch_symbols(spec)
         each = 30 * spec.units * (spec.layers + spec.encoder_layers) + 4 * self.dataset.target_vocabulary
         return spec.batch * tokens // len(self.dataset.training) * each + 2 * tokens
 
-    def settle_in(self, folder: Folder[TranslationManifest]) -> None:
-        models = [tokeniser.model for tokeniser in self._tokenisers]
-        if not folder.manifest.checksums:
-            folder.write_files(dict(zip(map(tokeniser_file, SIDES), models, strict=True)))
-        stored = [read_tokeniser(folder, side) for side in SIDES]
-        if [tokeniser.model for tokeniser in stored] != models:  # another release of SentencePiece may differ
-            self._encode(stored)
-        folder.manifest.beam, folder.manifest.examples = self.manifest.beam, self.manifest.examples
+    def write_files(self, folder: Folder[TranslationManifest]) -> None:
+        folder.write_files(
+            {tokeniser_file(side): each.model for side, each in zip(SIDES, self._tokenisers, strict=True)}
+        )
 
     def initial_weights(self, member: MemberRecord[TranslatorSpec]) -> Arrays:
         if not member.spec.vectors:
             return {}
-        vectors = self._vectors_in(member.spec.vectors)
+        vectors = self._vectors_in(self._vector_files[member.name])
         table = np.random.default_rng(member.spec.random_seed).normal(size=vectors.table.shape)
         found = vectors.table[vectors.found]
         table[vectors.found] = found / np.sqrt(np.mean(found**2))  # wider than a random start: they are worth keeping
         return {"source": table}
 
-    def example(self, folder: Folder[TranslationManifest], member: MemberRecord[TranslatorSpec]) -> str:
+    def sample(self, folder: Folder[TranslationManifest], member: MemberRecord[TranslatorSpec]) -> str:
         return Translator(folder, [member.name]).translate(self.manifest.examples[0], beam=1)
+
+    def baseline_bits(self) -> float:
+        dataset = self.dataset
+        return bigram_bits(
+            dataset.training.targets.tokens, dataset.validation.targets.tokens, dataset.target_vocabulary
+        )
 
     def finish(self, folder: Folder[TranslationManifest]) -> Translator:
         from stoicgen.translation.metrics import Examiner
 
-        manifest, translator = folder.manifest, Translator(folder)
+        manifest = folder.manifest
+        manifest.beam, manifest.examples = self.manifest.beam, self.manifest.examples
+        translator = Translator(folder)
         sources, references = zip(*self._validation[:EXAMINED_PAIRS], strict=True)
         examiner = Examiner(references)
 
@@ -138,19 +159,28 @@ class TranslationTask(Task[TranslatorSpec, Translator]):
         folder.write_manifest()
         return translator
 
-    def _encode(self, tokenisers: list[Tokeniser]) -> None:
-        def encoded(rows: list[Pair]) -> Encoded:
-            sides = [each.encode([row[side] for row in rows]) for side, each in enumerate(tokenisers)]
-            kept = [pair for pair in zip(*sides, strict=True) if max(map(len, pair)) <= limits.PAIR_TOKENS]
-            if not kept:
-                raise CorpusError(f"every pair is over {limits.PAIR_TOKENS} tokens long; give one sentence a line")
-            return Encoded(*map(Sentences.of, zip(*kept, strict=True)))
+    def _without_paths(self, members: Sequence[GridMember]) -> list[GridMember]:
+        """A file of vectors is known by its content; and where it lies is no business of a shared manifest."""
+        known = {
+            path: {"vectors": Path(path).name, VECTORS_FINGERPRINT: fingerprint(path)}
+            for path in set(self._vector_files.values())
+        }
+        return [replace(each, settings=each.settings | known.get(each.settings.get("vectors"), {})) for each in members]
 
-        self._tokenisers = tokenisers
-        self._vectors: dict[str, Vectors] = {}
-        self.dataset = PairDataset(
-            len(tokenisers[0]), len(tokenisers[1]), encoded(self._training), encoded(self._validation)
-        )
+    def _stored_tokenisers(self, stored: list[Folder[Any]], corpus_checksum: str) -> list[Tokeniser]:
+        """Of the run that is being resumed, since another release of SentencePiece might learn others."""
+        for folder in stored:
+            manifest = folder.manifest
+            if manifest.corpus_checksum == corpus_checksum and member_difference(manifest, self.members) is None:
+                return [read_tokeniser(folder, side) for side in SIDES]
+        return []
+
+    def _encoded(self, rows: list[Pair]) -> Encoded:
+        sides = [each.encode([row[side] for row in rows]) for side, each in enumerate(self._tokenisers)]
+        kept = [pair for pair in zip(*sides, strict=True) if max(map(len, pair)) <= limits.PAIR_TOKENS]
+        if not kept:
+            raise CorpusError(f"every pair is over {limits.PAIR_TOKENS} tokens long; give one sentence a line")
+        return Encoded(*map(Sentences.of, zip(*kept, strict=True)))
 
     def _vectors_in(self, path: str) -> Vectors:
         if path not in self._vectors:

@@ -1,4 +1,4 @@
-"""Starting from trained models rather than from scratch."""
+"""Starting from a base model rather than from scratch. `default_base` is the policy, and sizing.py has its settings."""
 
 from dataclasses import replace
 from os import PathLike
@@ -7,42 +7,40 @@ import numpy as np
 
 from stoicgen.errors import GridError, ModelsError
 from stoicgen.store.folder import Arrays, Folder
-from stoicgen.store.manifest import CharacterManifest
+from stoicgen.store.manifest import CharacterManifest, MemberRecord
 from stoicgen.store.runs import BUNDLED, open_models
-from stoicgen.store.specs import ARCHITECTURE
+from stoicgen.store.specs import ARCHITECTURE, CharacterSpec
 from stoicgen.store.survey_files import read_survey
 from stoicgen.text.alphabet import UNKNOWN, Alphabet
 from stoicgen.text.corpus import Corpus
 from stoicgen.text.survey import Survey
 from stoicgen.training.grid import Grid, GridMember
 
-SCRATCH = "scratch"
 SMALL_CORPUS = 300_000  # characters
 NEW_SYMBOL_BIAS = -4  # a new character starts as unlikely, but within reach
 
 
-def choose_origin(
-    asked: str | PathLike[str] | None, corpus: Corpus, survey: Survey, grid: Grid
-) -> Folder[CharacterManifest] | None:
-    if asked == SCRATCH:
-        return None
-    if asked is not None:
-        origin = open_models(asked)
-        if not origin.manifest.usable_members:
-            raise ModelsError(f"{origin.path} has no trained member to start from; finish training it first")
-        return origin
+def default_base(corpus: Corpus, survey: Survey, grid: Grid) -> Folder[CharacterManifest] | None:
+    """What a new run starts from when the user doesn't say."""
     if corpus.characters > SMALL_CORPUS or corpus.kind == "items" or not survey.is_english or not _is_default(grid):
         return None
-    origin = open_models(BUNDLED)
+    base = open_models(BUNDLED)
     # Text that it has already read would make the validation figures meaningless.
-    known = read_survey(origin).phrases.runs
+    known = read_survey(base).phrases.runs
     runs = survey.phrases.runs
-    return None if np.mean(known.take(np.searchsorted(known, runs), mode="clip") == runs) > 0.3 else origin
+    return None if np.mean(known.take(np.searchsorted(known, runs), mode="clip") == runs) > 0.3 else base
 
 
-def members_to_tune(origin: Folder[CharacterManifest], grid: Grid) -> list[GridMember]:
-    """The origin's members, under the grid's training settings. A grid may also pick some by name."""
-    shapes = {each.name: each.spec.model_dump(include=set(ARCHITECTURE)) for each in origin.manifest.usable_members}
+def open_base(path: str | PathLike[str]) -> Folder[CharacterManifest]:
+    base = open_models(path)
+    if not base.manifest.usable_members:
+        raise ModelsError(f"{base.path} has no trained member to start from; finish training it first")
+    return base
+
+
+def members_to_tune(base_members: list[MemberRecord[CharacterSpec]], grid: Grid) -> list[GridMember]:
+    """The base model's members, under the grid's training settings. A grid may also pick some by name."""
+    shapes = {each.name: each.spec.model_dump(include=set(ARCHITECTURE)) for each in base_members}
     first = grid.members[0]
     if _is_default(grid):
         members = [GridMember(name, {}, first.key) for name in shapes]
@@ -62,10 +60,10 @@ def members_to_tune(origin: Folder[CharacterManifest], grid: Grid) -> list[GridM
     return [replace(member, settings=member.settings | shapes[member.name]) for member in members]
 
 
-def initial_weights(origin: Folder[CharacterManifest], name: str, alphabet: Alphabet, voices: list[str]) -> Arrays:
+def initial_weights(base: Folder[CharacterManifest], name: str, alphabet: Alphabet, voices: list[str]) -> Arrays:
     """A member's weights, grown to a longer alphabet and given other voices."""
-    manifest = origin.manifest
-    weights = origin.read_weights(next(member for member in manifest.members if member.name == name))
+    manifest = base.manifest
+    weights = base.read_weights(next(member for member in manifest.members if member.name == name))
     old = Alphabet(manifest.alphabet)
     # A new character starts as its lookalike, if it has one.
     sources = old.encode(old.adapt(alphabet.characters))

@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from stoicgen.store.folder import Arrays
 from stoicgen.store.specs import NetworkSpec
-from stoicgen.training.network import Network, Tensor
-from stoicgen.training.optimisers import make_optimiser
+from stoicgen.training.worker.network import Network, Tensor
+from stoicgen.training.worker.optimisers import make_optimiser
 
 
 def has_gpu() -> bool:
     return bool(tf.config.list_physical_devices("GPU"))
 
 
-class Learner(ABC):
+class TrainStep(ABC):
     steps_per_epoch: float
     step_symbols: int
     validation_symbols: int
@@ -43,8 +43,14 @@ class Learner(ABC):
     def descend(self, gradients: list[Tensor]) -> None:
         self.optimiser.apply([tf.convert_to_tensor(gradient) for gradient in gradients], self.trained)
 
+    def weights(self) -> Arrays:
+        return {name: weight.numpy() for name, weight in self.network.weights.items()}
+
+    def load(self, weights: Arrays) -> None:
+        self.network.load(weights)
+
     def snapshot(self) -> Arrays:
-        """Everything that the next step depends on."""
+        """Everything that the next step depends on. Stored checkpoints depend on the order."""
         values = (variable.numpy() for variable in self._variables)
         return {str(index): v.astype(np.float32) if v.dtype.name == "bfloat16" else v for index, v in enumerate(values)}
 

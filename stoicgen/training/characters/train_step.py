@@ -12,8 +12,8 @@ from stoicgen.text.features import Featuriser
 from stoicgen.training.characters.batches import Batches
 from stoicgen.training.characters.dataset import Dataset
 from stoicgen.training.characters.network import CharacterNetwork
-from stoicgen.training.learner import Learner, has_gpu
-from stoicgen.training.network import Tensor
+from stoicgen.training.worker.network import Tensor
+from stoicgen.training.worker.train_step import TrainStep, has_gpu
 
 TABLE_RATES = {"muon": 8, "adam": 60, "sgd": 0.3}  # the context table's learning rate, over the member's
 TABLE_MEMORY = 0.99  # of a row's squared gradients, each time that it is used
@@ -21,7 +21,7 @@ TABLE_DECAY = 0.04
 VALIDATION_NUMBERS = 20_000_000  # held at one time
 
 
-class CharacterLearner(Learner):
+class CharacterTrainStep(TrainStep):
     network: CharacterNetwork
 
     def __init__(self, spec: CharacterSpec, dataset: Dataset) -> None:
@@ -30,10 +30,10 @@ class CharacterLearner(Learner):
             precision = "bfloat16" if has_bfloat16() and not has_gpu() else "float32"
         network = CharacterNetwork(spec, len(dataset.alphabet), dataset.voices, precision)
         self._table_scale = tf.Variable(tf.zeros((network.context_table.shape[0], 1)))
-        self._memory = tf.nest.map_structure(tf.Variable, network.blank_memory(spec.batch))
+        self._state = tf.nest.map_structure(tf.Variable, network.blank_state(spec.batch))
         # XLA pays with bfloat16 and loses with float32; on a GPU it would shut out cuDNN.
         self._use_xla = use_xla = precision == "bfloat16" and not has_gpu()
-        super().__init__(spec, network, "contexts", [self._table_scale, *tf.nest.flatten(self._memory)], use_xla)
+        super().__init__(spec, network, "contexts", [self._table_scale, *tf.nest.flatten(self._state)], use_xla)
         self._dataset = dataset
         self._batches = Batches(dataset, spec)
         self.steps_per_epoch = self._batches.steps_per_epoch
@@ -67,18 +67,18 @@ class CharacterLearner(Learner):
         return loss
 
     def _dense_step(self, features: Tensor, contexts: Tensor, targets: Tensor, carried: Tensor) -> Tensor:
-        memory = tf.nest.map_structure(lambda state: state * tf.cast(carried, state.dtype), self._memory)
+        hidden = tf.nest.map_structure(lambda state: state * tf.cast(carried, state.dtype), self._state)
         with tf.GradientTape() as tape:
             tape.watch(contexts)
             if self._use_xla:
-                logits, memory = self.network.forward_in_xla(features, contexts, memory)
+                logits, hidden = self.network.forward_in_xla(features, contexts, hidden)
                 targets = tf.transpose(targets)
             else:
-                logits, memory = self.network.forward(features, contexts, memory, training=True)
+                logits, hidden = self.network.forward(features, contexts, hidden, training=True)
             loss = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(targets, logits))
         *gradients, context_gradients = tape.gradient(loss, [*self.trained, contexts])
         self.descend(gradients)
-        tf.nest.map_structure(lambda state, value: state.assign(value), self._memory, memory)
+        tf.nest.map_structure(lambda state, value: state.assign(value), self._state, hidden)
         return loss, context_gradients
 
     def _learn_contexts(self, rows: Tensor, gradients: Tensor, rate: Tensor) -> None:
@@ -94,5 +94,5 @@ class CharacterLearner(Learner):
     def _log_probabilities(self, features: Tensor, targets: Tensor) -> Tensor:
         network = self.network
         contexts = network.look_up(network.context_rows(features))
-        logits, _ = network.forward(features, contexts, network.blank_memory(tf.shape(features)[0]), training=False)
+        logits, _ = network.forward(features, contexts, network.blank_state(tf.shape(features)[0]), training=False)
         return -tf.nn.sparse_softmax_cross_entropy_with_logits(targets, logits)

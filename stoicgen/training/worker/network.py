@@ -12,7 +12,7 @@ from stoicgen.store.quantisation import dequantised
 from stoicgen.store.specs import NetworkSpec
 
 Tensor = Any
-Memory = list[list[Tensor]]  # for each layer, its states: (rows, units)
+HiddenState = list[list[Tensor]]  # for each layer, its states: (rows, units)
 RECURRENT_LAYERS = {"rnn": layers.SimpleRNN, "gru": layers.GRU, "lstm": partial(layers.LSTM, unit_forget_bias=False)}
 
 
@@ -47,10 +47,6 @@ class Network:
         layer.build((None, None, inputs))
         self.weights |= {f"{name}.{part}": getattr(layer.cell, part) for part in ("kernel", "recurrent_kernel", "bias")}
         return layer
-
-    def export(self) -> Arrays:
-        with np.errstate(over="ignore"):  # the caller treats infinities as divergence
-            return {name: weight.numpy().astype(np.float16) for name, weight in self.weights.items()}
 
     def load(self, arrays: Arrays) -> None:
         """Weights that the arrays lack stay as they are."""
