@@ -83,7 +83,7 @@ def test_built_in_grids():
         ("members:\n\t- {}", "line 2"),
         ("", "expected keys"),
         pytest.param(aliases("[x, y]", "[{}]"), "over 200,000 values", id="aliases"),
-        pytest.param(aliases("{units: 8}", "{{<<: [{}]}}"), "", id="merges"),
+        pytest.param(aliases("{units: 8}", "{{<<: [{}]}}"), "a0 is not a setting", id="merges"),
         ("members: &all [{works: *all}]", "over 200,000 values"),
         (f"defaults: {{units: {list(range(1, 41))}, batch: {list(range(1, 41))}}}", "1,600 members"),
         ("members: [{units: 9000}]", "members[0] has 3"),

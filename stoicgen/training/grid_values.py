@@ -12,7 +12,6 @@ from stoicgen.errors import GridError
 from stoicgen.text.decoding import decode
 
 MOST_VALUES = 200_000  # with YAML's aliases written out, by which a few lines can stand for billions
-TOO_MANY = f"written out, it has over {MOST_VALUES:,} values; a grid needs far fewer"
 
 
 def load_yaml(data: bytes, source: str) -> Any:
@@ -31,7 +30,7 @@ def plain(fields: Any, source: str) -> Any:
 
     def convert(value: Any, depth: int) -> Any:
         if next(counter) > MOST_VALUES or depth > 20:
-            raise GridError(f"{source}: {TOO_MANY}")
+            raise GridError(f"{source}: written out, it has over {MOST_VALUES:,} values; a grid needs far fewer")
         if isinstance(value, np.ndarray | np.generic):
             value = value.tolist()
         if isinstance(value, Mapping):
@@ -44,8 +43,6 @@ def plain(fields: Any, source: str) -> Any:
 
 
 class _Loader(yaml.SafeLoader):
-    _merged = 0
-
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         """As the safe loader's, but a repeated key is an error rather than a silent loss."""
         seen = set()
@@ -55,10 +52,3 @@ class _Loader(yaml.SafeLoader):
                     raise yaml.MarkedYAMLError(problem=f'"{key.value}" is given twice', problem_mark=key.start_mark)
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
-
-    def flatten_mapping(self, node: yaml.MappingNode) -> None:
-        """Unlike other aliases, those after "<<" are copied as they are read."""
-        super().flatten_mapping(node)
-        self._merged += len(node.value)
-        if self._merged > MOST_VALUES:
-            raise yaml.MarkedYAMLError(problem=TOO_MANY)
