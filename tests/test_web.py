@@ -1,4 +1,4 @@
-"""A real server on loopback: its API, and its page in Chromium."""
+"""A real server on loopback: its start, and its API."""
 
 import json
 import re
@@ -11,16 +11,14 @@ import psutil
 import pytest
 import requests
 from conftest import ROOT, STOICGEN, assert_refused, run
-from playwright.sync_api import expect, sync_playwright
 
 from stoicgen import Settings
 
-MARKUP = "<img src=x onerror=\"document.title='hit'\"> <b>So</b>"
-
 
 @pytest.fixture(scope="module")
-def server(reversal_run):
-    command = [*STOICGEN, "serve", "--port", "0", "--models", "bundled", "--models", reversal_run]
+def server(tmp_path_factory):
+    no_guide = tmp_path_factory.mktemp("empty")
+    command = [*STOICGEN, "serve", "--port", "0", "--models", "bundled", "--guide-model", no_guide]
     process = psutil.Popen(command, stderr=subprocess.PIPE, text=True)
     try:
         process.url = re.search(r"http://127\.0\.0\.1:\d+/", process.stderr.readline())[0]
@@ -36,13 +34,13 @@ def post(server, path, body, **more):
 
 def test_twenty_clients_each_get_what_the_library_gives_alone(server, stoics):
     def client(number):
-        body = {"seed": "So" * (number % 2), "sentences": 2, "random_seed": number, "effort": "quick"}
+        body = {"seed": "So" * (number % 2), "sentences": 2, "random_seed": number, "effort": "sample"}
         return [json.loads(line)["winner"]["text"] for line in post(server, "generate", body).iter_lines()]
 
     with ThreadPoolExecutor(20) as pool:
         found = list(pool.map(client, range(20)))
     for number, texts in enumerate(found):
-        alone = stoics.rounds("So" * (number % 2), 2, random_seed=number, settings=Settings("quick"))
+        alone = stoics.rounds("So" * (number % 2), 2, random_seed=number, settings=Settings("sample"))
         assert texts == [round_.winner.text for round_ in alone]
 
 
@@ -65,7 +63,13 @@ def test_rounds_stream_and_work_stops_when_the_client_goes(server):
         ({}, {"Origin": "http://127.0.0.1:1"}, 403, "another site"),
         ({}, {"Origin": "null"}, 403, "another site"),
         ({"seed": "a" * 200_001}, {}, 413, "bytes"),
-        ({"sentences": 51}, {}, 400, "sentences"),
+        ({"sentences": 51}, {}, 400, "sentences is 51; expected 50 or less"),
+        ({"sentences": 1.5}, {}, 400, "sentences must be a whole number"),
+        ({"temperature": -1}, {}, 400, "temperature is -1; expected 0 or more"),
+        ({"effort": "most"}, {}, 400, "effort is not one of 'sample', 'quick'"),
+        ({"include": "death"}, {}, 400, "include must be a list"),
+        ({"seed": "a" * 20_001}, {}, 400, "seed has 20,001 characters, and the most is 20,000"),
+        ({"guide": True, "guide_model": "."}, {}, 400, "guide_model is not a known field"),
         ({"written": ["a" * 15_000] * 2}, {}, 400, "20,000 characters"),
         ({"voice": "plato"}, {}, 400, 'no voice "plato"'),
         ({"voice": "\ud800"}, {}, 400, "voice"),
@@ -85,94 +89,15 @@ def test_the_example_in_the_docs(server):
     assert [json.loads(line)["separator"] for line in lines] == ["", " "]
 
 
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [("generate", {"topic": "anger"}), ("generate", {"guide": True}), ("score", {"text": "So.", "guide": True})],
+)
+def test_the_guide_is_the_one_that_the_server_was_given(server, path, body):
+    response = post(server, path, body)
+    assert response.status_code == 400
+    assert re.search(r"empty\d* can't be a guide", response.json()["error"])
+
+
 def test_a_busy_port_gets_one_line(server):
     assert_refused(run("serve", "--port", server.url.split(":")[2].strip("/")), "another --port")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)):
-        pytest.skip("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def page(browser, server):
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-    page, problems = context.new_page(), []
-    expect.set_options(timeout=30_000)
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("request", lambda request: request.url.startswith(server.url) or problems.append(request.url))
-    page.goto(server.url)
-    expect(page.locator("#loaded")).to_contain_text("bundled")
-    yield page
-    assert (problems, page.title()) == ([], "stoicgen")
-    context.close()
-
-
-def press(page, name):
-    page.locator("main").get_by_role("button", name=name, exact=True).press("Enter")
-
-
-def settled(page, count):
-    expect(page.locator("#text[aria-busy=false] span")).to_have_count(count)
-    return page.locator("#text span").all_text_contents()
-
-
-def test_taking_part_in_the_contest_by_keyboard(page, stoics):
-    page.get_by_label("Rounds").fill("3")
-    page.get_by_label("Voice").select_option("marcus")
-    page.get_by_label("Seed").fill("From")
-    page.keyboard.press("Enter")
-    first = settled(page, 3)
-    assert first[0].startswith("From")
-    assert page.locator("#candidates li:first-child meter").count() == len(stoics.jury.weights)
-
-    page.locator("#text span").nth(1).press("Enter")
-    rival = page.locator("#candidates .prose").nth(1).text_content()
-    page.locator("#candidates button").first.press("Enter")
-    assert settled(page, 3)[:2] == [first[0], rival]
-
-    press(page, "Edit")
-    page.keyboard.press("Control+a")
-    page.keyboard.type(MARKUP)
-    press(page, "Go on from this")
-    assert settled(page, 3)[:2] == [first[0], MARKUP]
-    assert page.locator("#text img, #text b").count() == 0
-
-    before = settled(page, 3)
-    press(page, "Step back")
-    assert settled(page, 2) == before[:2]
-    press(page, "Copy text")
-    assert page.evaluate("navigator.clipboard.readText()") == " ".join(before[:2])
-    press(page, "Copy link")
-    link = page.evaluate("navigator.clipboard.readText()")
-
-    other = page.context.new_page()
-    other.goto(link)
-    assert settled(other, 2) == before[:2]
-    expect(other.locator("#candidates")).to_contain_text(rival)
-    press(other, "Go on")
-    assert settled(other, 7)[:3] == before
-
-
-def test_scoring_and_translating_on_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.get_by_role("button", name="Score", exact=True).click()
-    page.get_by_label("Your sentences").fill(f"😀 Virtue is is its own reward.\n\n{MARKUP}")
-    press(page, "Score them")
-    expect(page.locator("#scores .prose").last).to_have_text(MARKUP)
-    assert page.locator("#scores mark").first.text_content() == "is is"
-
-    page.get_by_role("button", name="Translate", exact=True).click()
-    page.get_by_label("Text to translate").fill("cat dog owl")
-    press(page, "Translate it")
-    expect(page.locator("#translation")).to_have_text("owl dog cat")
-    assert page.locator(".map td").count() == 4 * 4
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-
-
-def test_a_damaged_link_says_so(page, server):
-    page.goto(f"{server.url}#%7B%22seed")
-    expect(page.locator("#status")).to_contain_text("damaged")

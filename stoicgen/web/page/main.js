@@ -1,5 +1,6 @@
-import { ask } from "./api.js";
-import { $, say } from "./dom.js";
+import { ask, models } from "./api.js";
+import { $, element, say } from "./dom.js";
+import { startInspecting } from "./inspect.js";
 import { startScoring } from "./score.js";
 import { startTranslating } from "./translate.js";
 import { startWriting } from "./write.js";
@@ -15,12 +16,18 @@ for (const tab of tabs) {
 }
 
 try {
-  const models = await ask("models");
-  $("#loaded").textContent = `${models.name}: ${models.members.slice(0, 4).join(", ")}${models.members[4] ? "…" : ""}`;
+  Object.assign(models, await ask("models"));
   $("[data-view=translate]").hidden = !models.translator;
-  startScoring(models);
-  if (models.translator) startTranslating(models.translator);
-  startWriting(models);
+  for (const select of document.querySelectorAll("[name=voice]")) {
+    select.append(...models.voices.map((voice) => element("option", {}, voice)));
+    select.parentElement.hidden = !models.voices.length;
+  }
+  for (const name of document.querySelectorAll(".guide-name")) name.textContent = models.guide;
+  startScoring();
+  startInspecting();
+  if (models.translator) startTranslating();
+  await startWriting();
+  $("#loaded").textContent = `${models.name}: ${models.members.slice(0, 4).join(", ")}${models.members[4] ? "…" : ""}`;
 } catch (error) {
-  say(error.message, true);
+  say("write", error);
 }

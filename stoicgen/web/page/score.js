@@ -1,16 +1,12 @@
-import { ask } from "./api.js";
-import { $, element, entry, onSubmit } from "./dom.js";
+import { models } from "./api.js";
+import { element, entry, quiet } from "./dom.js";
+import { startTool } from "./tool.js";
 
-export function startScoring(models) {
-  onSubmit($("#score form"), async ({ text }) => {
-    const scores = await ask("score", { text: text.value });
-    $("#scores").replaceChildren(...scores.map((score) => explained(score, models.scorers)));
-  });
-}
+export const startScoring = () => startTool("score", (scores) => scores.map(explained));
 
-function explained(score, meanings) {
+function explained(score) {
   const characters = [...score.text]; // the server counts code points
-  const faults = Object.values(score.faults).flat();
+  const faults = Object.entries(score.faults).flatMap(([part, found]) => found.map((fault) => ({ part, ...fault })));
   const local = faults.filter(({ start, end }) => end - start < characters.length); // or one would hide the rest
   const isFaulty = characters.map((_, at) => local.some(({ start, end }) => start <= at && at < end));
   const runs = [];
@@ -18,9 +14,9 @@ function explained(score, meanings) {
     if (isFaulty[at] !== isFaulty[at - 1]) runs.push(element(isFaulty[at] ? "mark" : "span", {}));
     runs.at(-1).textContent += character;
   });
-  const item = entry(score, meanings, [], runs);
-  for (const { start, end, note } of faults) {
-    item.append(element("p", { className: "quiet" }, `“${characters.slice(start, end).join("")}” ${note}`));
+  const item = entry(score, models.scorers, "guide" in score.parts ? [quiet(`with the opinion of ${models.guide}`)] : [], runs);
+  for (const { part, start, end, note } of faults) {
+    item.append(quiet(element("span", { className: "chip" }, part), ` “${characters.slice(start, end).join("")}” ${note}`));
   }
   return item;
 }

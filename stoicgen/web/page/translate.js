@@ -1,14 +1,27 @@
-import { ask } from "./api.js";
-import { $, element, onSubmit, say } from "./dom.js";
+import { models } from "./api.js";
+import { $, counted, element, quiet } from "./dom.js";
+import { startTool } from "./tool.js";
 
-export function startTranslating({ example }) {
+export function startTranslating() {
+  const { name, members, example } = models.translator;
+  $("#translator").textContent = `Translator: “${name}”, with ${counted(members.length, "member")}.`;
   $("#translate textarea").value = example;
-  onSubmit($("#translate form"), async ({ text }) => {
-    const result = await ask("translate", { text: text.value });
-    Object.assign($("#translation"), { textContent: result.text, hidden: false });
-    $("#maps").replaceChildren(...result.attention.map(attentionMap));
-    if (result.is_cut) say("A sentence did not end by itself, and stops at the length limit.", true);
-  });
+  startTool("translate", render);
+}
+
+function render({ text, notes, sentences, attention }) {
+  return [
+    element("p", { id: "translation", className: "card prose", dir: "auto" }, text),
+    ...notes.map((note) => element("p", { className: "note" }, `Note: ${note}`)),
+    quiet(aboutMaps(attention.length, sentences)),
+    ...attention.map(attentionMap),
+  ];
+}
+
+function aboutMaps(maps, sentences) {
+  if (!models.translator.has_attention) return "This translator has no attention, so there are no maps.";
+  const rest = ` These are the first ${maps} of ${sentences} sentences; translate a later one alone to see its map.`;
+  return `Attention: where the decoder looked as it wrote each token.${maps < sentences ? rest : ""}`;
 }
 
 function attentionMap({ source, target, weights }) {
@@ -23,10 +36,6 @@ function attentionMap({ source, target, weights }) {
     });
     return element("tr", {}, element("th", { scope: "row" }, token), ...cells);
   });
-  return element(
-    "div",
-    { className: "card map", tabIndex: 0 },
-    element("p", { className: "quiet" }, "Attention: where the decoder looked as it wrote each token."),
-    element("table", {}, element("tr", {}, element("th", {}), ...head), ...rows),
-  );
+  const table = element("table", {}, element("thead", {}, element("tr", {}, element("th", {}), ...head)), ...rows);
+  return element("div", { className: "card" }, element("div", { className: "map", tabIndex: 0 }, table));
 }

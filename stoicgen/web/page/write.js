@@ -1,153 +1,181 @@
-// The text in the making. A step is one round: its separator, the text chosen, and its candidates once they are known.
+// What each control of the Write tab does.
 
-import { rounds } from "./api.js";
+import { models } from "./api.js";
 import { showRound, showStandings } from "./board.js";
-import { $, element, onSubmit, say } from "./dom.js";
+import { $, copyText, counted, onSubmit, say } from "./dom.js";
+import { begin, canRedo, canUndo, discard, draft, newDraft, open, redo, replace, startDrafts, textOf, undo } from "./draft.js";
+import { closeEditor, editedStep, hasEdited, isEditing, openEditor } from "./editor.js";
+import { fill, valuesOf } from "./fields.js";
 import { fromLink, linkTo } from "./link.js";
+import { run } from "./run.js";
+import { form, settings, startSettings } from "./settings.js";
+import { indexOf, showDrafts, showText, spanAt } from "./sheet.js";
 
-const SETTINGS = ["voice", "effort", "temperature"];
-const fields = $("#controls").elements;
-let draft = { seed: "", randomSeed: null, voice: null, steps: [] };
-let selected = -1;
-let writing = null; // aborts the request that is adding steps
-let meanings;
+const LAST = Infinity;
+const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+let chosen = LAST; // until the user selects a step, the selection follows the newest
+let running = null; // aborts the run
 
-export function startWriting(models) {
-  meanings = models.scorers;
-  fields.voice.append(...models.voices.map((voice) => element("option", {}, voice)));
-  fields.voice.parentElement.hidden = !models.voices.length;
-  fields.temperature.oninput = () => ($("#warmth").value = fields.temperature.value);
-  onSubmit($("#controls"), () => {
-    draft = { seed: fields.seed.value, randomSeed: null, voice: null, steps: [] };
-    return goOn(Number(fields.sentences.value));
-  });
-  onSubmit($("#editor"), ({ text }) => replaceSelected(text.value.trim()));
-  $("#more").onclick = () => $("#controls").reportValidity() && goOn(Number(fields.sentences.value));
-  $("#stop").onclick = () => writing?.abort();
-  $("#back").onclick = stepBack;
-  $("#edit").onclick = () => edit(true);
-  $("#cancel").onclick = () => edit(false);
-  $("#editor").addEventListener("keydown", ({ key }) => key === "Escape" && edit(false));
-  $("#copy-text").onclick = () => copy(draft.steps.map((step) => step.separator + step.text).join(""), "The text");
-  $("#copy-link").onclick = () => copy(link(), "A link to this text");
-  window.onhashchange = openLink;
-  if (location.hash) openLink();
+const selected = () => Math.min(chosen, draft.steps.length - 1);
+const rest = () => draft.steps.length - selected() - 1;
+const tell = (message) => say("write", message);
+
+/** Each is done once any run has stopped, and the editor has closed. */
+const ACTIONS = {
+  stop() {},
+  undo: async () => canUndo() && reveal(await undo()),
+  redo: async () => canRedo() && reveal(await redo()),
+  done: () => spanAt(selected())?.focus(),
+  edit: () => openEditor(selected(), 1, draft.steps[selected()]),
+  add: () => openEditor(selected() + 1, 0, { separator: usualSeparator(), text: "" }),
+  again: () => rewrite({ at: selected(), count: 1 }),
+  rewrite: () => rewrite({ at: selected() + 1, count: rest(), spares: (step) => step.isOwn }),
+  remove: () => cut(selected(), 1),
+  cut: () => cut(selected() + 1, rest()),
+  delete: () => confirm("Delete this draft and its history for good?") && discard(),
+};
+
+export async function startWriting() {
+  startSettings();
+  await startDrafts({ show, showDrafts, warn: (message) => tell(new Error(message)), isBusy: () => running || isEditing() });
+  for (const [id, action] of Object.entries(ACTIONS)) $(`#${id}`).onclick = () => act(action);
+  onSubmit($("#start"), () => form.reportValidity() && act(() => goOn(true)));
+  onSubmit(form, () => act(() => goOn(!draft.steps.length)));
+  $("#cancel").onclick = () => act(hasEdited() ? undo : ACTIONS.done);
+  $("#drafts").onchange = ({ target: { value } }) => act(() => open(value).then(() => (chosen = LAST)));
+  $("#copy-text").onclick = () => copy("The text", () => textOf(draft.steps));
+  $("#copy-link").onclick = () => copy("A link to this text", () => linkTo(draft, valuesOf(form)));
+  $("#text").onclick = ({ target }) => select(indexOf(target));
+  $("#text").ondblclick = ({ target }) => indexOf(target) >= 0 && act(ACTIONS.edit);
+  $("#board").open = matchMedia("(min-width: 52rem)").matches;
+  document.onkeydown = onKey;
+  window.onhashchange = () => location.hash && act(openLink);
+  if (location.hash) act(openLink);
 }
 
-const link = () => linkTo(draft, Object.fromEntries(SETTINGS.map((name) => [name, fields[name].value])));
-
-function openLink() {
+async function act(action) {
+  running?.abort();
+  running = null;
+  closeEditor();
+  tell();
   try {
-    const found = fromLink();
-    writing?.abort();
-    draft = found.draft;
-    fields.seed.value = draft.seed;
-    for (const name of SETTINGS) fields[name].value = found.settings[name];
-    fields.temperature.oninput();
-    select(draft.steps.length - 1);
+    const done = action();
+    show();
+    await done;
   } catch (error) {
-    say(error.message, true);
+    tell(error);
   }
-}
-
-function request(after, sentences) {
-  return {
-    seed: draft.seed,
-    sentences,
-    written: draft.steps.slice(0, after).map((step) => step.text),
-    random_seed: draft.randomSeed,
-    voice: fields.voice.value || draft.voice,
-    effort: fields.effort.value,
-    temperature: Number(fields.temperature.value),
-  };
-}
-
-async function goOn(sentences, follow = true) {
-  writing?.abort();
-  const own = (writing = new AbortController());
-  $("#editor").hidden = true;
   show();
+}
+
+function onKey(event) {
+  const { key, target, shiftKey } = event;
+  const letter = (event.ctrlKey || event.metaKey) && !target.matches("input, textarea") && key.toLowerCase();
+  const index = indexOf(target);
+  if ($("#write").hidden || event.isComposing) return;
+  if (letter === "z" || letter === "y") act(letter === "y" || shiftKey ? ACTIONS.redo : ACTIONS.undo);
+  else if (target.matches("#editor *") && key === "Escape") $("#cancel").click();
+  else if (target.matches("#editor textarea") && key === "Enter" && !shiftKey) act(ACTIONS.done);
+  else if (index >= 0 && key in ARROWS) select(index + ARROWS[key]);
+  else if (index >= 0 && (key === "Enter" || key === " ")) select(index);
+  else return;
+  event.preventDefault();
+}
+
+function select(index) {
+  if (!draft.steps[index]) return;
+  chosen = index;
+  closeEditor();
+  $("#board").open = true;
+  show();
+  spanAt(index).focus({ preventScroll: true });
+  reveal(index);
+}
+
+function reveal(index = LAST) {
+  chosen = index;
+  spanAt(selected())?.scrollIntoView({ block: "nearest" });
+}
+
+function goOn(isNew) {
+  chosen = LAST;
+  const place = isNew ? { at: 0, seed: $("#start").elements.seed.value } : { at: draft.steps.length };
+  return write({ ...place, count: Number(form.elements.sentences.value) });
+}
+
+function rewrite(order) {
+  chosen = selected();
+  draft.randomSeed = null; // or the same rounds would come again
+  return form.reportValidity() && write(order);
+}
+
+function cut(at, count) {
+  draft.randomSeed = null;
+  replace(at, count, []);
+}
+
+async function write(order) {
+  const { signal } = (running = new AbortController());
+  const asked = settings();
+  tell(asked.guide ? "Waiting for the guide. Its first use downloads a model…" : "Writing…");
+  let scrolled = scrollY;
   try {
-    for await (const round of rounds(request(draft.steps.length, sentences), own.signal)) {
-      Object.assign(draft, { randomSeed: round.random_seed, voice: round.voice });
-      if (follow && $("#editor").hidden) selected = draft.steps.length;
-      draft.steps.push({ separator: round.separator, text: round.winner.text, candidates: round.candidates });
-      show();
+    for await (const { count, warning } of run({ ...order, settings: asked }, signal)) {
+      $("#progress").textContent = `${count} of ${counted(order.count, "round")}`;
+      if (count === 1) tell(warning ?? "");
+      if (chosen !== LAST || (count > 1 && scrollY < scrolled)) continue; // the user is reading elsewhere
+      reveal();
+      scrolled = scrollY;
     }
   } catch (error) {
-    if (!own.signal.aborted) say(error.message, true);
+    if (!signal.aborted) throw error;
+  } finally {
+    if (!signal.aborted) running = null;
   }
-  if (writing === own) writing = null;
-  show();
 }
 
-/** What came after it no longer follows, so it is written anew. */
-function replaceSelected(text) {
-  const dropped = draft.steps.splice(selected + 1).length;
-  draft.steps[selected].text = text;
-  const done = goOn(Math.min(50, Math.max(1, dropped)), false);
-  $("#text [aria-pressed=true]").focus();
-  return done;
+function usualSeparator() {
+  const within = draft.steps.slice(1).findLast(({ separator }) => separator !== "\n\n");
+  return within?.separator ?? (models.kind === "prose" ? " " : "\n");
 }
 
-function stepBack() {
-  writing?.abort();
-  draft.steps.pop();
-  select(draft.steps.length - 1);
+function openLink() {
+  const found = fromLink();
+  chosen = LAST;
+  begin(newDraft(found.origin));
+  replace(0, 0, found.steps);
+  fill(form, found.settings);
+  fill($("#start"), found.origin);
+  history.replaceState(null, "", location.pathname); // or a reload would open it again, over later work
 }
 
-async function select(index) {
-  selected = index;
-  $("#editor").hidden = true;
-  show();
-  const step = draft.steps[index];
-  if (!step || step.candidates) return;
+async function copy(what, made) {
   try {
-    // A link carries no candidates, but the same round gives the same ones.
-    for await (const round of rounds(request(index, 1), new AbortController().signal)) step.candidates = round.candidates;
-    show();
+    await copyText(made());
+    const message = `${what} is copied.`;
+    tell(message);
+    setTimeout(() => $("#write .status").textContent === message && tell(), 4000);
   } catch (error) {
-    say(error.message, true);
+    tell(error);
   }
 }
 
-function edit(isOpen) {
-  $("#editor").hidden = !isOpen;
-  $("#editor textarea").value = draft.steps[selected].text;
-  (isOpen ? $("#editor textarea") : $("#edit")).focus();
-}
-
-async function copy(text, what) {
-  try {
-    await navigator.clipboard.writeText(text);
-    say(`${what} is copied.`);
-  } catch {
-    prompt("Copy this:", text); // over plain HTTP, a page on another machine has no clipboard
-  }
-}
-
-function sentence(step, index) {
-  const node = element("span", { role: "button", tabIndex: 0, ariaPressed: String(index === selected) }, step.text);
-  node.onclick = () => select(index);
-  node.onkeydown = (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    select(index);
-  };
-  return node;
+function useRival(text) {
+  replace(selected(), 1, [{ ...draft.steps[selected()], text, isOwn: false }]);
+  select(selected());
 }
 
 function show() {
   const { steps } = draft;
-  const focused = [...$("#text").children].indexOf(document.activeElement);
-  $("#text").replaceChildren(...steps.flatMap((step, index) => [step.separator, sentence(step, index)]));
-  $("#text").children[focused]?.focus();
-  $("#text").ariaBusy = String(Boolean(writing));
-  $("#invitation").hidden = Boolean(steps.length || writing);
-  $("#tools").hidden = !$("#invitation").hidden;
-  $("#stop").disabled = !writing;
-  $("#edit").disabled = !steps[selected];
-  showRound(selected + 1, steps[selected], meanings, replaceSelected);
+  if (isEditing()) chosen = editedStep();
+  showText(steps, selected());
+  showRound(steps, selected(), (text) => act(() => useRival(text)));
   showStandings(steps);
-  if (!writing) history.replaceState(null, "", steps.length ? link() : location.pathname); // so a reload loses nothing
+  $("#text").ariaBusy = String(Boolean(running));
+  $("#invitation").hidden = Boolean(steps.length || running);
+  $("#board").hidden = !steps.length && !isEditing();
+  if (!running) $("#progress").textContent = "";
+  const isOn = { stop: running, undo: canUndo(), redo: canRedo(), rewrite: rest(), cut: rest() };
+  for (const [id, value] of Object.entries(isOn)) $(`#${id}`).disabled = !value;
+  $("#copy-text").disabled = $("#copy-link").disabled = !steps.length;
 }
