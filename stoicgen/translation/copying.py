@@ -13,6 +13,7 @@ from stoicgen.translation.model import Model
 from stoicgen.translation.placeholders import Masked, Placeholders
 
 ATTEMPTS = 3  # with different placeholders, of which the likeliest translation is kept
+LATER = 0.25  # off the score for each attempt before, since the fittest placeholders come first
 # The probability that a known word adds to some word of the translation. One in many pieces is less likely to be known.
 EVIDENCE_BY_PIECES = (0.2, 0.2, 0.45, 0.6, 0.75)
 EVIDENCE_IF_RARE = 0.1
@@ -64,7 +65,9 @@ class CopyingSearch:
 
     def _merit(self, searched: Searched) -> tuple[int, float]:
         best = searched.hypotheses[0]
-        return -len(searched.source.restore(self._model.target, best.tokens)[1]), best.score
+        return -len(
+            searched.source.restore(self._model.target, best.tokens)[1]
+        ), best.score - LATER * searched.source.attempt
 
     def _mask(self, text: str, spans: list[Span], attempt: int = 0) -> Masked:
         return self._placeholders.mask(text, _certain(spans), attempt)
