@@ -28,8 +28,9 @@ class Constraints:
         self._unwanted = self._pattern(unwanted) if unwanted else None
         self._said: set[str] = set()
         for text in settings.avoid:
-            self.note_said(text)
-            self.note_said(lay_out(normalise(text), "prose"))  # in case it is hard-wrapped
+            for form in (text, lay_out(normalise(text), "prose")):  # it may be hard-wrapped
+                for unit in [*form.split("\n"), *context.unit.split(form, self._habits.abbreviations)]:
+                    self.note_said(unit)
         self._check_possible(alphabet)
 
     @property
@@ -45,7 +46,7 @@ class Constraints:
         return min(max(SHORTEST_LIMIT, 2 * self._habits.long_characters, asked), settings.longest - len(opening))
 
     def note_said(self, text: str) -> None:
-        self._said.update(map(_gist, [*text.split("\n"), *self._context.unit.split(text, self._habits.abbreviations)]))
+        self._said.add(_gist(text))
 
     def allow(self, text: str) -> bool:
         """The user's wishes, and nothing said twice."""

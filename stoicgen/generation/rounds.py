@@ -32,8 +32,9 @@ Prompts = list[tuple[Prompt, float]]  # one for each voice, with its chance
 def running_text(run: GenerationState, prompts: Prompts, written: Sequence[str]) -> Iterator[Round]:
     """Each round goes on from the last one's winner. Those that are already written are only read."""
     prompt, separator = prompts[_draw_voice(run, prompts)][0], ""
-    _remember(run, prompt.before)
-    in_paragraph = len(run.context.unit.split(prompt.before.rpartition("\n\n")[2], ()))
+    for said in run.context.unit.split(prompt.before, ()) if prompt.before else ():
+        _remember(run, said)
+    in_paragraph = prompt.before.rpartition("\n\n")[2].count("\n")  # a seed's lines of verse
     for number in count():
         if number < len(written):
             added = as_corpus_has_it(run, written[number].removeprefix(prompt.typed))

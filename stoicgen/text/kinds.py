@@ -8,7 +8,6 @@ from stoicgen.text.sentences import ENDS_SENTENCE, STOPS
 from stoicgen.text.words import is_unspaced, words_of
 
 Kind = Literal["prose", "verse", "items"]
-UNITS: dict[Kind, str] = {"prose": "sentence", "verse": "line", "items": "item"}
 LONGEST_WRAP = 160  # a longer line was not wrapped by anyone
 USUAL_POST = 180  # characters, at most, at the median
 LONGEST_POST = 500

@@ -4,7 +4,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 from stoicgen.text.kinds import Kind
-from stoicgen.text.sentences import ends_sentence, split_sentences, unbalanced
+from stoicgen.text.sentences import STOPS, ends_sentence, split_sentences, unbalanced
 from stoicgen.text.words import is_unspaced
 
 
@@ -32,8 +32,10 @@ class Unit:
         line = text.rpartition("\n")[2]
         if not self.ends_at_stop:
             return line
-        last = [*split_sentences(line, abbreviations)][-1:]
-        return "" if not last or ends_sentence(last[0], abbreviations) else line[line.rindex(last[0]) :]
+        # Splitting takes a library that is slow to import, and most seeds have no stop in them.
+        last = [*split_sentences(line, abbreviations)][-1] if set(line) & set(STOPS) else line.strip()
+        start = len(line) if ends_sentence(last, abbreviations) else line.rindex(last)
+        return line[min([start, *unbalanced(line)[0]]) :]  # an open quotation is still to be closed
 
     def gap_after(self, text: str) -> str:
         """What parts a finished unit from the next in its paragraph."""
