@@ -25,6 +25,12 @@ from stoicgen.web.server import make_app
 MARKUP = "<img src=x onerror=\"document.title='hit'\"> <b>So</b>"
 PHONE, DESKTOP = {"width": 360, "height": 700}, {"width": 1280, "height": 720}
 LONG = [f"This is sentence {number} of a text that runs on well past the screen." for number in range(1, 101)]
+# Holds up every later write until the page closes, as a slow disk might.
+BUSY_DATABASE = """new Promise(resolve => indexedDB.open("stoicgen").onsuccess = ({ target }) => {
+    const store = target.result.transaction("drafts", "readwrite").objectStore("drafts");
+    const hold = () => { store.count().onsuccess = hold };
+    resolve(hold());
+})"""
 
 
 class Watched:
@@ -122,9 +128,10 @@ def page(tab, server):
     yield tab
     for other in tab.context.pages[1:]:
         other.close()
-    # A later server may get the same port.
-    tab.evaluate("sessionStorage.clear(), localStorage.clear(), void indexedDB.deleteDatabase('stoicgen')")
     assert (tab.problems, tab.title()) == ([], "stoicgen")
+    # A later server may get the same port.
+    tab.evaluate("addEventListener('pagehide', () => (sessionStorage.clear(), localStorage.clear()))")
+    tab.evaluate("void indexedDB.deleteDatabase('stoicgen')")
 
 
 def visit(page, url=None):
@@ -307,6 +314,7 @@ def test_the_editor_loses_nothing(page):
     assert texts(page, 100) == ["Half a thou", *LONG[1:]]
 
     press(page, "Add after")
+    page.evaluate(BUSY_DATABASE)
     page.keyboard.type("Mine.")
     edited = ["Half a thou", *LONG[1:4], "Mine.", *LONG[4:]]
     assert texts(visit(page), 101) == edited
@@ -395,6 +403,7 @@ def test_a_browser_that_can_not_save_says_so_and_can_still_undo(page):
     write(page, 1)
     press(page, "Undo")
     assert texts(page, 2) == LONG[:2]
+    assert texts(visit(page), 2) == LONG[:2]
 
 
 @pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
@@ -553,6 +562,11 @@ def test_translating_on_a_phone(page, server, reversal_run):
     expect(page.locator("#translate .status")).to_be_empty()
     expect(page.locator("#translate .answer")).to_contain_text("the first 8 of 10 sentences")
     assert page.locator(".map td").count() == 8 * 4 * 4
+
+    (found,) = server.translator.translations(["cat wombat dog"])
+    translate(found.source)
+    assert found.notes
+    assert page.locator(".note").all_text_contents() == [f"Note: {note}" for note in found.notes]
 
     translate("cat dog owl bee frog crow hen ram\nram hen crow frog bee owl dog cat\ncat dog")
     assert "\n" not in page.locator("#translation").text_content()

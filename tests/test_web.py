@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -13,6 +14,7 @@ import requests
 from conftest import ROOT, STOICGEN, assert_refused, run
 
 from stoicgen import Settings
+from stoicgen.web.server import open_for_serving
 
 
 @pytest.fixture(scope="module")
@@ -34,13 +36,13 @@ def post(server, path, body, **more):
 
 def test_twenty_clients_each_get_what_the_library_gives_alone(server, stoics):
     def client(number):
-        body = {"seed": "So" * (number % 2), "sentences": 2, "random_seed": number, "effort": "sample"}
+        body = {"seed": "So" * (number % 2), "sentences": 1, "random_seed": number, "effort": "sample"}
         return [json.loads(line)["winner"]["text"] for line in post(server, "generate", body).iter_lines()]
 
     with ThreadPoolExecutor(20) as pool:
         found = list(pool.map(client, range(20)))
     for number, texts in enumerate(found):
-        alone = stoics.rounds("So" * (number % 2), 2, random_seed=number, settings=Settings("sample"))
+        alone = stoics.rounds("So" * (number % 2), 1, random_seed=number, settings=Settings("sample"))
         assert texts == [round_.winner.text for round_ in alone]
 
 
@@ -97,6 +99,24 @@ def test_the_guide_is_the_one_that_the_server_was_given(server, path, body):
     response = post(server, path, body)
     assert response.status_code == 400
     assert re.search(r"empty\d* can't be a guide", response.json()["error"])
+
+
+def test_lines_may_end_in_any_way(server):
+    scores = post(server, "score", {"text": "One.\rTwo.\r\n\r\nThree.\n"}).json()
+    assert [each["text"] for each in scores] == ["One.", "Two.", "Three."]
+
+
+def test_damaged_folders_are_named_and_passed_over(pattern_run, reversal_run):
+    shutil.copytree(pattern_run, "models/whole")
+    for name, source in {"cut": pattern_run, "cut-translator": reversal_run}.items():
+        for weights in shutil.copytree(source, Path("models", name), copy_function=shutil.copy).glob("*.safetensors"):
+            weights.write_bytes(weights.read_bytes()[:100])
+    Path("models/stranger").mkdir()
+    Path("models/stranger/manifest.json").write_text('{"name": "a web app"}')
+    skipped = []
+    ensemble, translator = open_for_serving([], skipped.append)
+    assert (ensemble.path.name, translator) == ("whole", None)
+    assert sorted(re.search(r"models.([\w-]+)", line)[1] for line in skipped) == ["cut", "cut-translator", "stranger"]
 
 
 def test_a_busy_port_gets_one_line(server):

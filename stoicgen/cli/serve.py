@@ -25,5 +25,5 @@ def serve(
     from stoicgen.web.guide import OfferedGuide
     from stoicgen.web.server import make_app, open_for_serving, run_server
 
-    app = make_app(*open_for_serving(models or []), host, OfferedGuide(guide_model, options.load_guide))
+    app = make_app(*open_for_serving(models or [], write_line), host, OfferedGuide(guide_model, options.load_guide))
     run_server(app, host, port, lambda url: write_line(f"the playground is at {url}; Ctrl-C stops it"))

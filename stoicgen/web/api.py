@@ -106,7 +106,7 @@ def add_api(app: FastAPI, ensemble: Ensemble, translator: Translator | None, gui
     @app.post("/api/score")
     async def score(body: ScoreRequest, request: Request) -> list[dict[str, Any]]:
         """A score for each line that is not blank."""
-        lines = [line for line in body.text.split("\n") if line.strip()]
+        lines = [line for line in body.lines if line.strip()]
         if body.guide:
             await guide.ready(ensemble)
         model = guide.model if body.guide else None  # to name one is to ask for it
@@ -124,7 +124,7 @@ def add_api(app: FastAPI, ensemble: Ensemble, translator: Translator | None, gui
             raise UsageError("no translator is loaded; name one with --models")
 
         def work() -> dict[str, Any]:
-            found = list(translator.translations(body.text.split("\n"), beam=body.beam, unwrap=body.unwrap))
+            found = list(translator.translations(body.lines, beam=body.beam, unwrap=body.unwrap))
             maps, sentences = translator.attention_maps(found, body.beam, MOST_MAPS)
             return {
                 "text": "\n".join(each.text for each in found),

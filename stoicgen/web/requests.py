@@ -1,5 +1,6 @@
 """What a client may ask for. The bounds limit each request's work, and no field names a file or a model."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Annotated, Any, Self
@@ -75,17 +76,22 @@ class GenerateRequest(_Request):
         return Settings(**self.model_dump(include={field.name for field in fields(Settings)}))
 
 
-class ScoreRequest(_Request):
+class _TextRequest(_Request):
     text: Text
+
+    @property
+    def lines(self) -> list[str]:
+        return re.split(r"\r\n?|\n", self.text)
+
+
+class ScoreRequest(_TextRequest):
     guide: bool = False
 
 
-class InspectRequest(_Request):
-    text: Text
+class InspectRequest(_TextRequest):
     voice: str | None = None
 
 
-class TranslateRequest(_Request):
-    text: Text
+class TranslateRequest(_TextRequest):
     beam: int | None = Field(None, ge=1, le=16)
     unwrap: bool = False

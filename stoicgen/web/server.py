@@ -3,6 +3,7 @@
 import os
 import socket
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 import uvicorn
@@ -32,13 +33,14 @@ class PageFiles(StaticFiles):
         return FileResponse(full_path, status_code, media_type=MEDIA_TYPES.get(Path(full_path).suffix))
 
 
-def open_for_serving(paths: Sequence[str]) -> tuple[Ensemble, Translator | None]:
+def open_for_serving(paths: Sequence[str], on_skip: Callable[[str], None]) -> tuple[Ensemble, Translator | None]:
     """The named models. Character models default to the newest; with no name at all, so does the translator."""
     by_task = {open_models(path, task=None).manifest.task: path for path in paths}
     if len(by_task) < len(paths):
         raise UsageError("the playground takes one folder of character models, and one translator")
-    translator = by_task.get("translation") if paths else newest_run("translation")
-    ensemble = Ensemble.load(by_task.get("characters") or newest_run("characters") or BUNDLED)
+    on_skip = cache(on_skip)  # both searches may meet one damaged folder
+    translator = by_task.get("translation") if paths else newest_run("translation", on_skip)
+    ensemble = Ensemble.load(by_task.get("characters") or newest_run("characters", on_skip) or BUNDLED)
     return ensemble, Translator.load(translator) if translator else None
 
 

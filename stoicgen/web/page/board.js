@@ -32,9 +32,11 @@ function history({ round, guide, isOwn, isShared }, before) {
   if (isShared) return "This came in a link, which holds only the text. Its rivals and scores are not known.";
   if (!round) return "No round was held for these.";
   const { effort, temperature, topic } = round.settings;
+  const absent = round.contestants.filter((name) => !round.candidates.some(({ member }) => member === name));
   return [
     `Written with effort ${effort}, temperature ${temperature}${round.voice ? `, voice ${round.voice}` : ""}.`,
     guide && `Guided by ${guide}${topic ? `, on “${topic}”` : ""}.`,
+    absent.length && `No candidate came from ${absent.join(", ")}.`,
     isOwn && "You have edited it since.",
     round.after !== checksum(before) && "The text before it has changed since.",
   ]

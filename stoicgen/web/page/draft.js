@@ -3,7 +3,8 @@
 // draft:  { id, seed, randomSeed, voice, steps, done, undone, previous }
 //         `voice` is the one that was drawn for "any". `previous` is the id of the draft that this one took over from.
 // step:   { separator, text, round, guide, isOwn, isShared }, which is never altered, only replaced.
-//         `round` is what the server sent. A step from a link (isShared) has none, nor has one that the user added.
+//         `round` is what the server sent, with the settings of the time.
+//         A step from a link (isShared) has none, nor has one that the user added.
 // change: { id, at, removed, added }, in `done` or `undone`.
 
 import { models } from "./api.js";

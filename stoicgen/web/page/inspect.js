@@ -5,7 +5,7 @@ import { valuesOf } from "./fields.js";
 import { asker, startTool } from "./tool.js";
 
 const HOTTEST = 8; // bits: one chance in 256
-const LIKELIEST = 8;
+const LIKELIEST = 6;
 const UNSEEN = { " ": "space", "\n": "new line", "\t": "tab" };
 const form = $("#inspect form");
 const voiceOf = ({ voice }) => ({ voice: voice || null });
@@ -36,10 +36,12 @@ function render({ characters, next }) {
     };
     heat.append(span);
   });
+  requestAnimationFrame(() => (heat.scrollTop = heat.scrollHeight)); // to where the user is typing
   const mean = characters.reduce((sum, { bits }) => sum + bits, 0) / Math.max(1, characters.length);
   const legend = quiet(`${counted(characters.length, "character")}, ${mean.toFixed(2)} bits each on average. Expected `);
   legend.append(element("span", { className: "scale" }), ` surprising (${HOTTEST} bits or more).`);
-  return [element("div", { className: "card" }, heat, legend, quiet("Select a character to see what was expected in its place.")), expected];
+  const hint = quiet("Select a character to see what was expected in its place.");
+  return [element("div", { className: "card" }, heat, legend, hint), expected];
 }
 
 const joined = (characters) => characters.map(({ character }) => character).join("");
@@ -50,7 +52,7 @@ function expectations(next, before, actual) {
     // An object lists keys such as "7" first, whatever order they came in.
     const likeliest = Object.entries(chances).sort((one, other) => other[1] - one[1]);
     const bars = likeliest.slice(0, LIKELIEST).map(([character, chance]) => {
-      const row = bar(UNSEEN[character] ?? character, chance, `${(100 * chance).toFixed(1)}%`);
+      const row = bar(UNSEEN[character] ?? character, chance, chance < 0.001 ? "<0.1%" : `${(100 * chance).toFixed(1)}%`);
       row.classList.toggle("chosen", character === actual);
       return row;
     });
