@@ -44,6 +44,11 @@ def test_loss_state_and_gradients_match_keras(cell, precision, tolerance):
 
         return [each.numpy() for each in (tf.function(run, jit_compile=True, autograph=False) if in_xla else run)()]
 
+    network = CharacterNetwork(spec, 7, 0, "float32")
+    network.load(weights)
+    contexts = network.look_up(network.context_rows(features))
+    logits, _ = network.forward(features, contexts, network.blank_state(3), training=False)
+    assert network.read(tf.constant(features)).numpy().swapaxes(0, 1) == pytest.approx(logits.numpy(), abs=1e-4)
     for found, expected in zip(results(precision, True), results("float32", False), strict=True):
         assert np.abs(expected).max() > 1e-3
         assert np.abs(found - expected).max() < tolerance * np.abs(expected).max()

@@ -1,12 +1,14 @@
 """A character model as Keras layers."""
 
+from typing import Any
+
 import numpy as np
 from keras import layers, ops
 
 from stoicgen.store.specs import CharacterSpec
 from stoicgen.text.features import SYMBOL, VOICE, context_columns
 from stoicgen.training.worker.network import HiddenState, Network, Tensor
-from stoicgen.training.worker.recurrence import dense, recur
+from stoicgen.training.worker.recurrence import dense, read, recur
 
 
 class CharacterNetwork(Network):
@@ -60,8 +62,7 @@ class CharacterNetwork(Network):
         value = ops.swapaxes(self._embed(features, contexts, training=True), 0, 1)
         next_state = []
         for index, (layer, states) in enumerate(zip(self._recurrent, hidden, strict=True)):
-            weights = [layer.cell.kernel, layer.cell.recurrent_kernel, layer.cell.bias]
-            output, after = recur(self.spec.cell, value, states, weights, self.dtype)
+            output, after = recur(self.spec.cell, value, states, _weights(layer), self.dtype)
             mask = self.dropout(ops.ones((rows, 1, self.spec.units)), training=True)
             output *= ops.cast(mask[:, 0], "float32")
             value = value + output if index else output
@@ -69,8 +70,21 @@ class CharacterNetwork(Network):
         logits = dense(ops.reshape(value, (steps * rows, -1)), self._head.kernel, self.dtype) + self._head.bias
         return ops.reshape(logits, (steps, rows, -1)), next_state
 
+    def read(self, features: Tensor) -> Tensor:
+        """Logits (steps, rows, symbols) from a blank state, in float32 as inference will give them."""
+        value = ops.swapaxes(self._embed(features, self.look_up(self.context_rows(features)), training=False), 0, 1)
+        blank = [ops.zeros((ops.shape(features)[0], self.spec.units))] * self.spec.states
+        for index, layer in enumerate(self._recurrent):
+            output = read(self.spec.cell, value, blank, _weights(layer))
+            value = value + output if index else output
+        return value @ self.weights["head.kernel"].value + self.weights["head.bias"].value
+
     def _embed(self, features: Tensor, contexts: Tensor, training: bool) -> Tensor:
         value = self._symbols(features[..., SYMBOL]) + self._voices(features[..., VOICE])
         if self.columns:
             value += ops.sum(self._context_dropout(contexts, training=training), axis=2)
         return value
+
+
+def _weights(layer: Any) -> list[Tensor]:
+    return [layer.cell.kernel, layer.cell.recurrent_kernel, layer.cell.bias]

@@ -1,5 +1,6 @@
 """How a character model learns."""
 
+import sys
 from collections.abc import Callable
 
 import numpy as np
@@ -31,8 +32,8 @@ class CharacterTrainStep(TrainStep):
         network = CharacterNetwork(spec, len(dataset.alphabet), dataset.voices, precision)
         self._table_scale = tf.Variable(tf.zeros((network.context_table.shape[0], 1)))
         self._state = tf.nest.map_structure(tf.Variable, network.blank_state(spec.batch))
-        # XLA pays with bfloat16 and loses with float32; on a GPU it would shut out cuDNN.
-        self._use_xla = use_xla = precision == "bfloat16" and not has_gpu()
+        # XLA repays its compiling in either precision, but is untried on other systems, and would shut out cuDNN.
+        self._use_xla = use_xla = sys.platform == "linux" and not has_gpu()
         super().__init__(spec, network, "contexts", [self._table_scale, *tf.nest.flatten(self._state)], use_xla)
         self._dataset = dataset
         self._batches = Batches(dataset, spec)
@@ -92,7 +93,5 @@ class CharacterTrainStep(TrainStep):
         table.scatter_sub(tf.IndexedSlices(rate * change, used))
 
     def _log_probabilities(self, features: Tensor, targets: Tensor) -> Tensor:
-        network = self.network
-        contexts = network.look_up(network.context_rows(features))
-        logits, _ = network.forward(features, contexts, network.blank_state(tf.shape(features)[0]), training=False)
-        return -tf.nn.sparse_softmax_cross_entropy_with_logits(targets, logits)
+        logits = self.network.read(features)
+        return -tf.transpose(tf.nn.sparse_softmax_cross_entropy_with_logits(tf.transpose(targets), logits))

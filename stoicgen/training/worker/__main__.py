@@ -13,6 +13,9 @@ import psutil
 
 from stoicgen.errors import TrainingError
 
+# Neither TensorFlow nor Keras requires these, but they import them if they are installed, which can take seconds.
+UNNEEDED = ("fsspec", "IPython", "jax", "matplotlib", "pandas", "PIL", "scipy", "sklearn", "tensorboard")
+
 
 def main(load: Callable[[], tuple[bool, Callable[[Any, Any, int], Any]]]) -> None:
     """`load` gives whether there is a GPU, and what makes a train step of a spec, the dataset and the threads."""
@@ -47,6 +50,7 @@ def main(load: Callable[[], tuple[bool, Callable[[Any, Any, int], Any]]]) -> Non
 
 
 def _load_tensorflow() -> tuple[bool, Callable[[Any, Any, int], Any]]:
+    sys.modules.update(dict.fromkeys(UNNEEDED))  # type: ignore[arg-type]
     import tensorflow as tf
 
     from stoicgen.store.specs import CharacterSpec

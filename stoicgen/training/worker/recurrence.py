@@ -45,16 +45,12 @@ def recur(cell: str, inputs: Tensor, state: list[Tensor], weights: list[Tensor],
 
     def run(inputs: Tensor, kernel: Tensor, recurrent: Tensor, bias: Tensor) -> Tensor:
         inputs, kernel, recurrent = (tf.cast(each, dtype) for each in (inputs, kernel, recurrent))
-        # A GRU needs the input's and the hidden state's products apart; other cells need only their sum.
         biases = tf.unstack(tf.reshape(bias, (-1, kernel.shape[1])))
         blank_sums = [tf.zeros((rows, kernel.shape[1]), dtype) for _ in biases]
 
         def step(previous: Tensor, value: Tensor) -> Tensor:
             before = previous[0]
-            products = [dot(value, kernel, dtype), dot(before[0], recurrent, dtype)]
-            sums = [
-                each + own for each, own in zip(products if cell == "gru" else [sum(products)], biases, strict=True)
-            ]
+            sums = _sums([dot(value, kernel, dtype), dot(before[0], recurrent, dtype)], biases)
             return CELLS[cell](sums, before), before, [tf.cast(each, dtype) for each in sums]
 
         after, befores, all_sums = tf.scan(step, inputs, (state, state, blank_sums))
@@ -85,6 +81,23 @@ def recur(cell: str, inputs: Tensor, state: list[Tensor], weights: list[Tensor],
 
     outputs, *last = tf.custom_gradient(run)(inputs, *map(tf.convert_to_tensor, weights))
     return outputs, last
+
+
+def read(cell: str, inputs: Tensor, state: list[Tensor], weights: list[Tensor]) -> Tensor:
+    """The outputs alone, in float32 and outside XLA: quick to trace, and for any number of steps and rows."""
+    kernel, recurrent, bias = map(tf.convert_to_tensor, weights)
+    biases = tf.unstack(tf.reshape(bias, (-1, kernel.shape[1])))
+
+    def step(before: list[Tensor], value: Tensor) -> list[Tensor]:
+        return CELLS[cell](_sums([value @ kernel, before[0] @ recurrent], biases), before)
+
+    return tf.scan(step, inputs, state)[0]
+
+
+def _sums(products: list[Tensor], biases: list[Tensor]) -> list[Tensor]:
+    """A GRU has two biases, and needs the input's and the hidden state's products apart; other cells, their sum."""
+    apart = products if len(biases) == 2 else [products[0] + products[1]]
+    return [each + bias for each, bias in zip(apart, biases, strict=True)]
 
 
 def _as_matrix(sequence: Tensor) -> Tensor:
