@@ -30,7 +30,7 @@ def train(
     start_from: Annotated[
         str | None, Option("--from", metavar="MODELS", help="Fine-tune a models folder or bundled; or scratch.")
     ] = None,
-    voices: Annotated[bool, Option("--voices", help="Make each file a voice, named after it.")] = False,
+    voices: Annotated[bool, Option("--voices", help="Make each sender, or else each file, a voice.")] = False,
     encoding: Encoding = None,
     column: Column = None,
     keep_addresses: KeepAddresses = False,

@@ -128,7 +128,7 @@ class Trainer(Generic[Result]):
 
     def _backend(self, watcher: Watcher) -> Backend:
         if self._cluster is None:
-            return LocalBackend(len(self._grid.members))
+            return LocalBackend(len(self._grid.members), watcher.note)
         from stoicgen.training.backends.dask import DaskBackend
 
         return DaskBackend(self._cluster, watcher.note)

@@ -80,6 +80,7 @@ class DaskBackend:
     def close(self) -> None:
         if self._client.status == "running":
             with suppress(OSError):  # a worker that is out of reach ends its own processes
+                self._client.cancel(list(self._running))  # or they would be retried
                 self._client.run(dask_task.close, self._session, on_error="ignore")
         self._client.close()
 

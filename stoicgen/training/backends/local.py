@@ -1,7 +1,9 @@
 """Running jobs in this machine's worker processes."""
 
+import os
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -14,19 +16,22 @@ SMALL_WORKER_BYTES = 1_500_000_000
 
 
 class LocalBackend:
-    def __init__(self, members: int = 0) -> None:
+    def __init__(self, members: int = 0, note: Callable[[str], None] = lambda message: None) -> None:
         """Workers for so many members start at once, so that TensorFlow loads while the data is prepared."""
         self._cores, self._memory, self._threads = usable_cores(), free_memory(), 1
         self._inbox: SimpleQueue[tuple[str, Event]] = SimpleQueue()
-        self._lock = threading.Lock()
+        self._lock, self._note = threading.Lock(), note
         count = min(members, self._cores, max(1, self._memory // SMALL_WORKER_BYTES))
         self._idle = [WorkerProcess(may_use_gpu=index == 0) for index in range(count)]  # the longest idle first
         self._busy: list[WorkerProcess] = []
 
     def cores(self) -> int:
         """A GPU has one worker, so its members are sized as for one core."""
-        if self._idle and has_gpu_driver() and self._idle[0].has_gpu():
-            self._cores = 1
+        if self._idle and has_gpu_driver():
+            if self._idle[0].has_gpu():
+                self._cores = 1
+            elif sys.platform == "linux" and "CUDA_VISIBLE_DEVICES" not in os.environ:
+                self._note('TensorFlow sees no GPU; for an NVIDIA one, run: pip install "tensorflow[and-cuda]"')
         return self._cores
 
     def memory(self) -> int:
