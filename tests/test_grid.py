@@ -46,6 +46,11 @@ def test_aliases_and_merges_are_welcome_in_moderation():
     assert [each.settings for each in found.members] == [{"units": 8, "cell": "gru"}, {"units": 8, "cell": "rnn"}]
 
 
+def test_an_accent_saved_apart_from_its_letter_is_the_same_name():
+    (member,) = Grid.from_dict({"members": [{"name": "cafe\u0301", "works": ["cafe\u0301"]}]}).members
+    assert (member.name, member.settings["works"]) == ("café", ["café"])
+
+
 def test_numpy_values_ranges_and_tuples_are_plain_ones():
     given = {"epochs": np.int64(2), "members": ({"units": 2 ** np.arange(3, 5), "layers": range(1, 3)},)}
     assert Grid.from_dict(given) == Grid.from_dict({"epochs": 2, "members": [{"units": [8, 16], "layers": [1, 2]}]})

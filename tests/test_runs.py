@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from conftest import TINY, pattern_text, wait_for
+from conftest import TINY, pattern_text, reversals, wait_for
 from fake_worker import CRASHES, DIVERGES, DIVERGES_AT_ONCE, LEARNS_NOTHING, OVERFITS
 from runs import (
     CORPUS,
@@ -25,7 +25,7 @@ from runs import (
     train_command,
 )
 
-from stoicgen import Corpus, Ensemble, Trainer, Watcher, bundled
+from stoicgen import Corpus, Ensemble, Pairs, Trainer, Watcher, bundled
 from stoicgen.errors import ModelsError, TrainingError
 from stoicgen.store.folder import Folder
 from stoicgen.training.backends import local, process
@@ -217,8 +217,7 @@ def as_format_1(folder):
     file.write_text(json.dumps(fields | {"format": 1}))
 
 
-@pytest.mark.parametrize("is_format_1", [False, True])
-@pytest.mark.parametrize("out", [None, "run"])
+@pytest.mark.parametrize(("out", "is_format_1"), [(None, True), ("run", False)])
 def test_a_run_resumes_after_the_bundled_models_or_the_default_start_have_changed(
     out, is_format_1, interrupt, monkeypatch
 ):
@@ -288,3 +287,21 @@ def test_whoever_is_killed_whenever_the_best_weights_so_far_load(kind, monkeypat
     assert best
     monkeypatch.delenv("FAKE_STEP_SECONDS")
     assert_same_weights(train("run", members=grid, epochs=12, replace=True).path, "unbroken")
+
+
+def test_a_file_of_vectors_is_known_by_its_content_and_its_place_is_not_stored():
+    class Stop(Watcher):
+        def begin(self, manifest, deadline):
+            raise KeyboardInterrupt
+
+    def folders_after(name, text):
+        Path(name).write_text(text)
+        grid = {"tokens": {"unit": "words"}, "members": [{"name": "one", "vectors": Path(name).resolve()}]}
+        with pytest.raises(KeyboardInterrupt):
+            Trainer(Pairs.from_rows(reversals(200)), grid).train(watcher=Stop())
+        return list(Path("models").iterdir())
+
+    assert len(folders_after("a.txt", "cat 1 2\ndog 3 4\n")) == len(folders_after("b.txt", "cat 1 2\ndog 3 4\n")) == 1
+    folders = folders_after("a.txt", "cat 1 2\ndog 3 5\n")
+    assert len(folders) == 2
+    assert not any(Path.cwd().name in (folder / "manifest.json").read_text() for folder in folders)

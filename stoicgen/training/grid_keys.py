@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -56,10 +57,18 @@ def checked_choices(model: type[BaseModel], entry: dict[str, Any], source: str, 
             raise GridError(f"{source}: {prefix}{key} is an empty list; give at least one value")
         if key == "works" and value is not None and not any(isinstance(each, list) for each in values):
             values = [values]  # a plain list is one choice of works; a list of lists multiplies
+        if key in ("name", "works"):  # an accent may have been saved apart from its letter
+            values = _composed(values)
         if key in CHOSEN_WORDS:
             values = [each.lower() if isinstance(each, str) else each for each in values]
         choices[key] = [checked(model, {key: each}, source, prefix)[key] for each in values]
     return choices
+
+
+def _composed(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_composed, value))
+    return unicodedata.normalize("NFC", value) if isinstance(value, str) else value
 
 
 def checked(model: type[BaseModel], fields: dict[str, Any], source: str, prefix: str) -> dict[str, Any]:

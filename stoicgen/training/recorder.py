@@ -15,7 +15,7 @@ from stoicgen.training.task import Task
 
 SAMPLE_SHARE = 0.005  # of the members' training time
 SAMPLE_HEAD_START = 40  # seconds of that time, since the early samples are the ones that differ most
-SAMPLE_SPACING = 1.4  # the least ratio of a sample's step to the one before
+SAMPLE_SPACING = 2  # the least ratio of a sample's step to the one before
 FOLDERS = re.compile(r"(?<![\w.])(?:[A-Za-z]:\\|/)(?:[^\\/\n'\":]+[\\/])+")
 
 
