@@ -128,7 +128,7 @@ class DaskBackend:
             self._clock_offset = self._client.run_on_scheduler(time.time) - time.time()
         for address in self._known.keys() - workers.keys():
             self._note(f"{address} is gone; what it was training resumes on another worker")
-        for address in new if self._running else ():
+        for address in new if self._refreshed else ():
             self._note(f"{address} has joined")
         if not workers and (self._known or not self._refreshed):
             self._note("waiting for a Dask worker")
