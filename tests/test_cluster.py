@@ -92,6 +92,19 @@ def test_dask_retries_a_killed_training_process_and_none_outlives_a_killed_comma
     wait_for(lambda: are_gone([second]), 20)
 
 
+def test_a_run_outlasts_all_its_workers_and_the_data_that_they_held(cluster):
+    command = train_command("--out", "run", "--cluster", cluster.address, slice_seconds=0.5, members=[{}], epochs=4)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as parent:
+        wait_for(lambda: has_checkpoints(1))
+        while cluster.workers:
+            cluster.workers.pop().kill()
+        assert any("waiting for a Dask worker" in line for line in parent.stderr)
+        cluster.workers.append(cluster.add_worker())
+        _, notes = parent.communicate()
+    assert parent.returncode == 0, notes
+    assert members("run")["lstm"].status == "finished"
+
+
 def test_a_member_is_judged_by_the_memory_of_the_workers(cluster, monkeypatch):
     monkeypatch.setattr(local, "free_memory", lambda: 10**12)
     grid = {"members": [TINY | {"units": 512, "batch": 256, "window": 256}]}
