@@ -19,6 +19,8 @@ class Penalties:
     rare_word: float = 2.0  # the members can't know how to use a word that they hardly met
     repeated_word: float = 1.5  # of the logarithm of how far the text has overused it
     repeated_pair: float = 2.0  # said lately. Within a sentence, no pair comes twice
+    ending: float = 0
+    short: float = 0
     pair_share: float = 0
     copied_run: float = 1.0  # five words in a row from the corpus
     comma: float = -0.3  # a bonus: the likeliest sentences have fewer than their authors'

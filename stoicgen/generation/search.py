@@ -145,6 +145,7 @@ class BeamSearch:
         masks = [mask(token) for token in tokens] if self._step else [self._first_mask(mask)] * len(rows)
         ranks, logs = np.array([parent.rank for parent in parents], np.float32), np.zeros(len(rows), np.float32)
         found: list[Hypothesis] = []
+        stops = np.zeros(len(rows))
         for _ in range(LONGEST_TOKEN):
             surprisals = np.array(masks)
             chances = self._chances(state) * (surprisals > -np.inf)
@@ -169,6 +170,7 @@ class BeamSearch:
                     growing.append((index, parent, token))
                 elif new := extended(run, parent, token, self._banned):
                     new.log_probability, new.source = float(logs[index]), (len(self._states), row, symbol)
+                    new.penalty -= run.penalties.ending * stops[row] * new.is_finished
                     new.score = parent.score + new.log_probability - new.penalty
                     new.noise = parent.noise + float(noise[index])
                     found.append(new)
@@ -177,6 +179,7 @@ class BeamSearch:
                 break
             kept, parents, tokens = map(list, zip(*growing, strict=True))
             ranks, logs, masks = ranks[kept], logs[kept], [mask(token) for token in tokens]
+            stops = gains[at[kept], symbols[kept]]
             state = self._network.advance(state, at[kept], symbols[kept])
         return found
 
