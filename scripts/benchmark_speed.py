@@ -63,7 +63,7 @@ def training() -> None:
 
 def operations(ensemble: Ensemble) -> int:
     """In all members' products, for one character."""
-    shapes = [ensemble.manifest.shapes(member.spec) for member in ensemble.manifest.team]
+    shapes = [ensemble.manifest.shapes(member.spec) for member in ensemble.manifest.active_members]
     return sum(2 * math.prod(shape) for each in shapes for name, shape in each.items() if name.endswith("kernel"))
 
 

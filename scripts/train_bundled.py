@@ -8,6 +8,7 @@ Books of scripts/library.tsv that the first folder lacks are scraped into it. Th
 
 import argparse
 import json
+import re
 import shutil
 from collections import Counter
 from contextlib import closing
@@ -22,13 +23,14 @@ from stoicgen import Corpus, Ensemble, Grid, Trainer, bundled
 from stoicgen.display.training import LiveTraining
 from stoicgen.store.folder import Folder
 from stoicgen.store.quantisation import quantised
-from stoicgen.store.survey_files import write_survey
-from stoicgen.text.survey import survey
+from stoicgen.store.statistics_files import write_statistics
+from stoicgen.text.corpus_statistics import gather_statistics
+from stoicgen.text.phrases import SKETCH, Phrases
 from stoicgen.text.words import words_of
 
 EXCERPTS = 3_000_000  # characters of the library that are read again beside the Stoics
 COMMON_WORDS = 3000
-SKETCH_SHARE = 1 / 128  # of the hashes of the library's five-word runs: enough to know its books again
+NOT_WORD = re.compile(r"[^aio]|[ivx]{2,}|chapter|de|re|st")  # from headings, and pieces of names
 
 
 def train(corpus: Corpus, grid: str, start_from: str | Path, out: Path) -> None:
@@ -41,20 +43,18 @@ def meet_stoics(library: Corpus, stoics: Corpus, base: Path, out: Path) -> None:
 
 
 def package(run: Path, library: Corpus, stoics: Corpus, out: Path) -> None:
-    """With 8-bit tables, no checkpoints, and the Stoics' lexicon and phrases alone."""
+    """With 8-bit tables, no checkpoints, and the Stoics' lexicon and phrases. Of the library, only a sketch."""
     trained = Folder.open(run)
-    own = survey([work.text for work in stoics.works], stoics.kind, [work.voice for work in stoics.works])
+    own = gather_statistics([work.text for work in stoics.works], stoics.kind, [work.voice for work in stoics.works])
+    runs = gather_statistics([work.text for work in library.works], "prose").phrases.runs
+    own = replace(own, phrases=Phrases(own.phrases.pairs, np.union1d(own.phrases.runs, runs[runs < SKETCH])))
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir()
     folder = Folder(out, trained.manifest.model_copy(update={"habits": own.habits}, deep=True))
-    write_survey(folder, own)
+    write_statistics(folder, own)
     for member in trained.manifest.members:
         folder.write_weights(member, quantised(trained.read_weights(member)))
     folder.write_manifest()
-
-    runs = survey([work.text for work in library.works], "prose").phrases.runs
-    np.save(out / bundled.LIBRARY_SKETCH.name, runs[runs < SKETCH_SHARE * 2**32])
-    (out / bundled.COMMON_WORDS.name).write_text(json.dumps(common_words(library), separators=(",", ":")), "utf-8")
 
 
 def common_words(library: Corpus) -> dict[str, int]:
@@ -64,7 +64,7 @@ def common_words(library: Corpus) -> dict[str, int]:
     books = Counter(word for each in counts for word in each)
     widespread = [word for word, found in books.items() if found > len(counts) / 2]
     rates = {word: round(1e6 * np.median([each[word] for each in counts] / sizes)) for word in widespread}
-    real = [word for word in rates if len(word) > 1 or word in "aio"]
+    real = [word for word in rates if not NOT_WORD.fullmatch(word)]
     return {word: rates[word] for word in sorted(real, key=lambda word: -rates[word])[:COMMON_WORDS]}
 
 
@@ -80,6 +80,7 @@ def main() -> None:
     train(library, "library.yaml", "scratch", arguments.runs / "library")
     meet_stoics(library, stoics, arguments.runs / "library", arguments.runs / "stoics")
     package(arguments.runs / "stoics", library, stoics, bundled.MODELS)
+    bundled.COMMON_WORDS.write_text(json.dumps(common_words(library), separators=(",", ":")) + "\n", "utf-8")
     size = sum(path.stat().st_size for path in bundled.MODELS.iterdir())
     print(f"{size / 1e6:.1f} MB;", Ensemble.load().evaluate(parts["test"]))
 

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from stoicgen.scoring.inputs import Context, Sentence
     from stoicgen.scraping.scraper import scrape
     from stoicgen.text.corpus import Corpus
+    from stoicgen.training.callbacks import Watcher
     from stoicgen.training.grid import Grid
     from stoicgen.training.trainer import Trainer
-    from stoicgen.training.watcher import Watcher
     from stoicgen.translation.pairs import Pairs
     from stoicgen.translation.translator import Translator
 
@@ -36,7 +36,7 @@ _MODULES = {
     "Trainer": "training.trainer",
     "Translator": "translation.translator",
     "UsageError": "errors",
-    "Watcher": "training.watcher",
+    "Watcher": "training.callbacks",
     "export_model": "export.files",
     "scrape": "scraping.scraper",
 }

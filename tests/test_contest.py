@@ -4,14 +4,16 @@ import json
 import random
 from collections import Counter
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from conftest import TINY, assert_refused, pattern_text, run
 
-from stoicgen import Corpus, Ensemble, Grid, Settings, Trainer
+from stoicgen import Corpus, Ensemble, Grid, Settings, Trainer, export_model
 from stoicgen.errors import WishError
 from stoicgen.generation import search
-from stoicgen.text.survey import survey
+from stoicgen.text.corpus_statistics import gather_statistics
+from stoicgen.text.phrases import SKETCH, Phrases
 
 FIRST = "Ash Black Brad Carl Cold Dun East Fair Glen Hart Kings Lang Mar Nor Oak Red Stan Thorn Wal Whit".split()
 MIDDLE = ["", "", "", "ing", "en", "er", "le"]
@@ -133,7 +135,7 @@ def test_a_lists_folder_does_not_hold_the_list(names):
 def test_lists_with_few_of_their_pairs_in_common_are_not_held_to_them():
     rng = random.Random(0)
     glyphs = "\n".join("".join(chr(rng.randrange(0x4E00, 0x5200)) for _ in range(2)) for _ in range(300))
-    assert not survey([glyphs + "\n"], "items").habits.has_character_pairs
+    assert not gather_statistics([glyphs + "\n"], "items").habits.has_character_pairs
 
 
 def test_inspection_gives_each_characters_bits_and_what_comes_next(stoics):
@@ -152,3 +154,18 @@ def test_results_display_briefly_and_as_text(stoics):
         assert len(repr(result)) < 400
         assert "<table" in result._repr_html_()
         assert "<b>" not in result._repr_html_()
+
+
+def test_a_sketch_is_enough_to_know_a_text_again():
+    rng = random.Random(0)
+    book, other = (" ".join(rng.choices(FIRST + LAST, k=20_000)) + ".\n" for _ in range(2))
+    whole = gather_statistics([book], "prose").phrases
+    sketch = Phrases(whole.pairs, whole.runs[whole.runs < SKETCH])
+    assert sketch.has_read(gather_statistics([book[:10_000]], "prose").phrases)
+    assert not sketch.has_read(gather_statistics([other], "prose").phrases)
+
+
+def test_a_short_list_exports_under_500_kb():
+    made = Trainer(Corpus.from_text("\n".join(places(600)[:400]), "items"), epochs=1).train("run")
+    export_model(made.path, "page")
+    assert Path("page/model.onnx").stat().st_size < 500_000

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from stoicgen.inference.decoder import Decoder
+from stoicgen.store.members import Member
 from stoicgen.store.specs import TranslatorSpec
-from stoicgen.store.team import Member
 from stoicgen.translation.beam import beam_search, score
 from stoicgen.translation.tokenisers import END, START, padded
 
@@ -55,8 +55,8 @@ def log_probabilities(decoder, source, target):
 )
 def test_keras_and_inference_agree_and_padding_changes_nothing(settings, tolerance):
     """Keras gets one batch, padded on both sides; inference gets each pair alone."""
-    from stoicgen.training.translators.learner import log_probabilities as keras_log_probabilities
     from stoicgen.training.translators.network import TranslatorNetwork
+    from stoicgen.training.translators.train_step import log_probabilities as keras_log_probabilities
 
     one = member(**settings)
     network = TranslatorNetwork(one.spec, 10, len(one.weights["target"]), "float32")
@@ -100,7 +100,7 @@ def test_a_sentence_gets_the_very_same_scores_alone_and_in_a_batch(units):
 def test_muon_on_the_gram_matrix_equals_keras_muon(shape):
     import keras
 
-    from stoicgen.training.optimisers import Muon
+    from stoicgen.training.worker.optimisers import Muon
 
     matrix = keras.ops.convert_to_tensor(np.random.default_rng(0).normal(size=shape).astype(np.float32))
     ours, theirs = (kind().zeropower_via_newtonschulz5(matrix, 3).numpy() for kind in (Muon, keras.optimizers.Muon))

@@ -18,12 +18,12 @@ from playwright.sync_api import expect, sync_playwright
 from stoicgen import Corpus, Ensemble, Grid, Trainer, UsageError, export_model
 from stoicgen.export.hashing import add_features
 from stoicgen.export.model import mixture_graph, state_widths
+from stoicgen.inference.ensemble_network import EnsembleNetwork
 from stoicgen.inference.onnx_graph import Graph
-from stoicgen.inference.panel import Panel
 from stoicgen.inference.session import Session, onnxruntime
+from stoicgen.store.members import Member, load_members
 from stoicgen.store.runs import open_models
 from stoicgen.store.specs import CharacterSpec
-from stoicgen.store.team import Member, load_team
 from stoicgen.text.alphabet import Alphabet
 from stoicgen.text.features import ANY_VOICE, CONTEXTS, REACH, Featuriser
 
@@ -50,7 +50,7 @@ def places(tmp_path_factory):
 
 
 def python_probabilities(members, weights, alphabet, text, voice=ANY_VOICE):
-    panel = Panel(members, alphabet)
+    panel = EnsembleNetwork(members, alphabet)
     return weights @ panel.read(panel.start([voice]), text)[0].probabilities[0]
 
 
@@ -208,7 +208,7 @@ def test_offline_the_page_writes_names_with_pythons_probabilities(page, runtime,
     for models, folder, lead, text in [(places, ".", "", "Ülth"), (pattern_run, "prose", "\n", "The old cat often ")]:
         opened = open_models(models)
         alphabet = Alphabet(opened.manifest.alphabet)
-        expected = python_probabilities(*load_team(opened, None), alphabet, lead + text)
+        expected = python_probabilities(*load_members(opened, None), alphabet, lead + text)
         found = call(page, "probabilities", text, folder)
         assert [found[character] for character in alphabet.characters] == pytest.approx(expected, abs=1e-5)
 

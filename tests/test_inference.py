@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from stoicgen.inference.ensemble_network import EnsembleNetwork
 from stoicgen.inference.mixture import fit_mixture
-from stoicgen.inference.panel import Panel
 from stoicgen.inference.reading import read_running_text
+from stoicgen.store.members import Member
 from stoicgen.store.specs import CharacterSpec
-from stoicgen.store.team import Member
 from stoicgen.text.alphabet import Alphabet
 from stoicgen.text.features import Featuriser
 from stoicgen.text.lanes import Lanes
@@ -37,26 +37,26 @@ def test_keras_and_inference_agree(cell, layers, units, tolerance):
     lanes = Lanes.cut(ALPHABET.encode(TEXT), np.array([0]), np.array([len(TEXT)]))
     features = Featuriser(ALPHABET).along(lanes.inputs, 1)
     logits, _ = network.forward(
-        features, network.look_up(network.context_rows(features)), network.blank_memory(1), False
+        features, network.look_up(network.context_rows(features)), network.blank_state(1), False
     )
     logits = logits.numpy()[0]
     expected = (logits - np.log(np.exp(logits).sum(axis=1, keepdims=True)))[np.arange(len(TEXT)), lanes.targets[0]]
 
-    panel = Panel([member], ALPHABET)
+    panel = EnsembleNetwork([member], ALPHABET)
     assert expected.std() > 0.5
     assert np.log(panel.measure(lanes, 1)[:, 0]) == pytest.approx(expected, abs=tolerance)
     assert np.log(panel.read(panel.start([1]), TEXT)[1][:, 0, 0]) == pytest.approx(expected, abs=tolerance)
 
 
 def test_a_row_does_not_depend_on_its_neighbours():
-    panel = Panel([random_member(CharacterSpec(units=144, layers=2))], ALPHABET)
+    panel = EnsembleNetwork([random_member(CharacterSpec(units=144, layers=2))], ALPHABET)
     _, alone = panel.read(panel.start([1]), TEXT)
     _, among = panel.read(panel.start([0, 1, 0]), TEXT)
     assert among[:, 1] == pytest.approx(alone[:, 0], rel=0.02)
 
 
 def test_lanes_give_what_one_long_read_gives():
-    panel, text = Panel([random_member(CharacterSpec(units=12))], ALPHABET), TEXT * 70
+    panel, text = EnsembleNetwork([random_member(CharacterSpec(units=12))], ALPHABET), TEXT * 70
     in_lanes = np.concatenate(list(read_running_text(panel, ALPHABET.encode(text))))
     assert in_lanes == pytest.approx(panel.read(panel.start([0]), text)[1][:, 0], rel=1e-3)
 
@@ -74,6 +74,6 @@ def test_a_context_table_in_8_bits_gives_what_its_values_give():
     levels, scale = rng.integers(-127, 128, (97, 8), np.int8), (2.0 ** rng.integers(-9, -5, (97, 1))).astype(np.float16)
     found = []
     for table in ({"contexts": levels, "contexts.scale": scale}, {"contexts": levels * scale}):
-        panel = Panel([Member("member", member.spec, member.weights | table)], ALPHABET)
+        panel = EnsembleNetwork([Member("member", member.spec, member.weights | table)], ALPHABET)
         found.append(panel.read(panel.start([0]), TEXT)[1])
     assert found[0] == pytest.approx(found[1], rel=1e-5)

@@ -5,7 +5,7 @@ import pytest
 
 from stoicgen import Context, Ensemble, Sentence, UsageError
 from stoicgen.scoring.jury import Jury
-from stoicgen.text.survey import survey
+from stoicgen.text.corpus_statistics import gather_statistics
 
 SOUND = "A man who has learned to be content with little will not be afraid of what fortune can take away."
 
@@ -42,7 +42,7 @@ def test_a_score_does_not_depend_on_its_neighbours_or_its_quotes(stoics):
 
 
 def judged(text, corpus, kind, said=""):
-    context = Context(kind, survey([corpus], kind), 2)
+    context = Context(kind, gather_statistics([corpus], kind), 2)
     context.remember(said)
     return Jury({}, {}).score([Sentence(text, np.ones(len(text)))], context)[0].parts
 

@@ -11,9 +11,9 @@ from stoicgen import Corpus, Ensemble, Translator, bundled
 from stoicgen.atomic import write_atomically
 from stoicgen.errors import ModelsError
 from stoicgen.store.folder import Folder
+from stoicgen.store.members import load_members
 from stoicgen.store.quantisation import dequantised, quantised
 from stoicgen.store.runs import newest_run
-from stoicgen.store.team import load_team
 
 DAMAGE = {
     "truncated": lambda path: path.write_bytes(path.read_bytes()[:-20]),
@@ -48,7 +48,7 @@ def test_an_8_bit_table_loads_as_it_is_and_is_within_half_a_level():
     weights = dequantised(folder.read_weights(record))
     weights["contexts"][0] = 0
     folder.write_weights(record, quantised(weights))
-    (member,), _ = load_team(folder, record.name)
+    (member,), _ = load_members(folder, record.name)
     table, scale = member.weights["contexts"], member.weights["contexts.scale"]
     assert (table.dtype, scale.dtype, scale.shape) == (np.int8, np.float16, (record.spec.buckets, 1))
     assert folder.manifest.table_parameters(record.spec) == table.size

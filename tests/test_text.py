@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stoicgen.text.alphabet import UNKNOWN, Alphabet
+from stoicgen.text.corpus_statistics import gather_statistics
 from stoicgen.text.features import FIRST_CONTEXT, REACH, Featuriser
 from stoicgen.text.lanes import Lanes
 from stoicgen.text.sentences import ends_sentence, split_sentences, unbalanced
-from stoicgen.text.survey import survey
 from stoicgen.text.words import fold, word_hash, words_of
 
 
@@ -101,7 +101,7 @@ def test_unbalanced_marks(text, expected):
 
 
 def test_a_survey_counts_words_pairs_and_runs():
-    found = survey(["Dr. Ash saw the red fox run. " * 3 + "The red hen sat.\n"], "prose")
+    found = gather_statistics(["Dr. Ash saw the red fox run. " * 3 + "The red hen sat.\n"], "prose")
     hashes = [word_hash(word) for word in "ash saw the red fox".split()]
     assert (found.lexicon.count("red"), found.phrases.pair_count(*hashes[2:4])) == (4, 4)
     assert found.phrases.has_run(hashes)

@@ -15,9 +15,10 @@ from tensorboard.compat.proto.event_pb2 import Event
 from stoicgen import Corpus, Ensemble, Trainer, bundled
 from stoicgen.errors import ModelsError
 from stoicgen.store.folder import Folder
+from stoicgen.store.members import Member
 from stoicgen.store.quantisation import quantised
 from stoicgen.store.specs import CharacterSpec
-from stoicgen.store.team import Member
+from stoicgen.store.statistics_files import read_statistics
 from stoicgen.text.alphabet import Alphabet
 from stoicgen.training.characters.sample import sample
 
@@ -133,6 +134,9 @@ def test_a_small_english_text_fine_tunes_from_8_bits_and_learns_new_characters(o
     tuned = Trainer(Corpus.from_text(text[:4200]), epochs=4).train(watcher=notes)
     assert "fine-tuning the bundled ensemble" in notes.text
     assert tuned.manifest.alphabet == base.manifest.alphabet + "☙"
+    lexicon = read_statistics(Folder.open(tuned.path)).lexicon
+    assert "window" in lexicon
+    assert "window" not in text
     untuned = Ensemble.load(base.path).evaluate(text[4200:].replace(" ☙", ""))
     assert tuned.evaluate(text[4200:]).bits_per_char < untuned.bits_per_char + 0.2
     assert contents(base.path) == before

@@ -21,7 +21,7 @@ def export(
     from stoicgen.store.runs import BUNDLED, newest_run
 
     if models is None:
-        models = newest_run("characters") or BUNDLED
+        models = newest_run("characters", write_line) or BUNDLED
         write_line(f"using {'the bundled ensemble' if models == BUNDLED else models}")
     result = export_model(models, out, members=options.split_commas(members), voice=voice)
     for name, size in result.sizes.items():

@@ -51,7 +51,7 @@ def open_ensemble(
     from stoicgen.store.runs import BUNDLED, newest_run
 
     if models is None:
-        models = newest_run("characters") or BUNDLED
+        models = newest_run("characters", write_line) or BUNDLED
         write_line(f"using {'the bundled ensemble' if models == BUNDLED else models}")
     try:
         shares = {name.strip(): float(share) for name, share in (each.split("=") for each in split_commas(weights))}

@@ -52,7 +52,7 @@ def open_translator(models: str | None, members: list[str] | None) -> "Translato
     from stoicgen.translation.translator import Translator
 
     if models is None:
-        if (models := newest_run("translation")) is None:
+        if (models := newest_run("translation", write_line)) is None:
             raise UsageError("./models has no translator; name one with --models, or run `stoicgen translate train`")
         write_line(f"using {models}")
     return Translator.load(models, members=split_commas(members))

@@ -32,7 +32,7 @@ def report(
         raise UsageError(f"--html is {html}; expected a file, in a folder that exists")
     if ablation:
         write_line(f"writing {rounds} rounds for each step of the ablation")
-    found = Report.of(*models or [newest_run(None) or BUNDLED], ablation=ablation, rounds=rounds)
+    found = Report.of(*models or [newest_run(None, write_line) or BUNDLED], ablation=ablation, rounds=rounds)
     if as_json:
         options.write_json(found.as_dict())
     else:

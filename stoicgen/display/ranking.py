@@ -20,7 +20,7 @@ def ranking(manifest: Manifest[Any]) -> Table:
     details = _details(manifest, members[0])
     labels = ("member", "network")[: 1 if len(details) > 2 else 2]  # so that it fits in 80 columns
     table = plain_table(*labels, right=(loss_name(manifest), *details, "weight"), title="Ranking, on held-out data")
-    if len(manifest.team) > 1:
+    if len(manifest.active_members) > 1:
         together = _details(manifest, None).values()
         table.add_row(
             *(CONSENSUS, "all, mixed")[: len(labels)], loss(manifest, manifest.bits), *together, style="bold green"

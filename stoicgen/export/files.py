@@ -14,8 +14,8 @@ from stoicgen.export.model import mixture_graph, state_widths
 from stoicgen.generation.prompt import voice_index
 from stoicgen.notebook import html_table
 from stoicgen.store.manifest import CharacterManifest
+from stoicgen.store.members import load_members
 from stoicgen.store.runs import open_models
-from stoicgen.store.team import load_team
 from stoicgen.text.alphabet import Alphabet
 from stoicgen.text.kinds import Kind
 from stoicgen.text.sentences import STOPS
@@ -53,11 +53,11 @@ def export_model(
         raise UsageError(f"{path} is a file; export writes a folder")
     if path.exists() and path.samefile(folder.path):
         raise UsageError(f"{path} is the models folder, which gives away more than an export; name another")
-    team, weights = load_team(folder, members)
+    active, weights = load_members(folder, members)
     row = voice_index(manifest, voice)
-    contents = {MODEL: mixture_graph(team, weights, Alphabet(manifest.alphabet), row).serialise()}
+    contents = {MODEL: mixture_graph(active, weights, Alphabet(manifest.alphabet), row).serialise()}
     contents |= {name: (WEB / name).read_bytes() for name in EDITABLE}
-    description = _describe(manifest, sum(state_widths(team)))
+    description = _describe(manifest, sum(state_widths(active)))
     checksums = {name: zlib.crc32(data) for name, data in contents.items()} | {DESCRIPTION: _checksum(description)}
     contents[DESCRIPTION] = json.dumps(description | {"checksums": checksums}, indent=1).encode() + b"\n"
 
@@ -70,7 +70,7 @@ def export_model(
     except OSError as error:
         raise UsageError(f"can't write in {path}: {error.strerror}") from error
     sizes = {name: len(data) for name, data in written.items()}
-    return Export(path, manifest.kind, [member.name for member in team], sizes, kept)
+    return Export(path, manifest.kind, [member.name for member in active], sizes, kept)
 
 
 def _describe(manifest: CharacterManifest, state_size: int) -> dict[str, Any]:

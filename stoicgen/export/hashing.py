@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from stoicgen.inference.onnx_graph import ELEMENT_TYPES, Graph
 from stoicgen.text.alphabet import BOUNDARY, Alphabet
-from stoicgen.text.features import MULTIPLIERS, ORDERS, SALTS, ANY_VOICE, REACH, Featuriser
+from stoicgen.text.features import ANY_VOICE, MULTIPLIERS, ORDERS, REACH, SALTS, Featuriser
 
 LOW_BITS = 33  # which the hash drops
 

@@ -6,8 +6,8 @@ from stoicgen.export.hashing import add_features
 from stoicgen.inference.network import add_step
 from stoicgen.inference.onnx_graph import ELEMENT_TYPES, Graph
 from stoicgen.inference.session import Floats
+from stoicgen.store.members import Member
 from stoicgen.store.specs import CharacterSpec
-from stoicgen.store.team import Member
 from stoicgen.text.alphabet import Alphabet
 from stoicgen.text.features import REACH
 

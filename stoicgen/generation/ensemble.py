@@ -21,7 +21,7 @@ from stoicgen.generation.results import Evaluation, Generation, Inspection, Roun
 from stoicgen.generation.rounds import running_text, separate_texts
 from stoicgen.generation.settings import Settings
 from stoicgen.generation.state import GenerationState
-from stoicgen.inference.panel import Panel
+from stoicgen.inference.ensemble_network import EnsembleNetwork
 from stoicgen.inference.reading import read_apart, read_running_text
 from stoicgen.inference.session import Floats
 from stoicgen.notebook import html_table
@@ -29,9 +29,9 @@ from stoicgen.scoring.inputs import Context, Scorer, Sentence
 from stoicgen.scoring.jury import GUIDE, Jury, Score
 from stoicgen.store.folder import Folder
 from stoicgen.store.manifest import CONSENSUS, CharacterManifest
+from stoicgen.store.members import load_members
 from stoicgen.store.runs import BUNDLED, open_models
-from stoicgen.store.survey_files import read_survey
-from stoicgen.store.team import load_team
+from stoicgen.store.statistics_files import read_statistics
 from stoicgen.text.alphabet import UNKNOWN, Alphabet
 from stoicgen.text.cleaning import normalise
 from stoicgen.text.lanes import line_spans
@@ -48,10 +48,10 @@ class Ensemble:
         self.path: Path = folder.path
         self.manifest: CharacterManifest = folder.manifest
         self.jury = jury
-        self._corpus = read_survey(folder)
-        team, self._mixture = load_team(folder, members)
+        self._corpus = read_statistics(folder)
+        active, self._mixture = load_members(folder, members)
         alphabet = Alphabet(self.manifest.alphabet)
-        self._panel = Panel(team, alphabet)
+        self._network = EnsembleNetwork(active, alphabet)
         lexicon, has_words = self._corpus.lexicon, self._corpus.habits.has_words
         self._mask = cache(lambda invent: LexiconMask(alphabet, lexicon, may_invent=invent or not has_words))
         self._guides: dict[str | None, Guide] = {}
@@ -71,7 +71,7 @@ class Ensemble:
 
     @property
     def members(self) -> list[str]:
-        return list(self._panel.names)
+        return list(self._network.names)
 
     def generate(
         self, seed: str = "", sentences: int = 5, *, random_seed: int | None = None, settings: Settings = Settings()
@@ -116,14 +116,14 @@ class Ensemble:
         guide = self.load_guide(settings.guide_model) if settings.is_guided else None
         topic_words = guide.prompt.topic_words(settings.topic.strip()) if guide and settings.topic else frozenset()
         run = GenerationState(
-            self._panel,
+            self._network,
             self._contestants(with_consensus=settings.effort != "sample"),
             self._mixture,
             self._mask(settings.invent),
             self.jury,
             context,
             settings,
-            Constraints(settings, context, self._panel.alphabet, topic_words),
+            Constraints(settings, context, self._network.alphabet, topic_words),
             penalties.GUIDED if guide else penalties.UNGUIDED,
             guide,
             number,
@@ -145,7 +145,7 @@ class Ensemble:
         with self._loading:
             if name not in self._guides:
                 model = LanguageModel.load(name or DEFAULT_MODEL, on_download)
-                self._guides[name] = Guide(model, self._panel, self._context())
+                self._guides[name] = Guide(model, self._network, self._context())
             return self._guides[name]
 
     def score(self, sentences: Iterable[str], guide: bool = False, guide_model: str | None = None) -> list[Score]:
@@ -158,7 +158,7 @@ class Ensemble:
                 raise UsageError(f"line {number} is over {limit:,} characters long; give one sentence a line")
         if not texts:
             return []
-        context, alphabet = self._context(), self._panel.alphabet
+        context, alphabet = self._context(), self._network.alphabet
         lead = len(context.unit.lead_in)
         whole = "".join(f"{context.unit.lead_in}{text}\n" for text in texts)
         symbols = alphabet.encode(alphabet.adapt(whole, self.manifest.habits.unusual_quotes))
@@ -166,7 +166,7 @@ class Ensemble:
         starts = np.cumsum(lengths + lead + 1) - lengths - 1
         # A line or an item is also charged for ending where it does.
         ends = starts + np.maximum(1, lengths + len(context.unit.terminator))
-        found = read_apart(self._panel, symbols, starts, ends, warm_up=lead)
+        found = read_apart(self._network, symbols, starts, ends, warm_up=lead)
         read = [Sentence(text, -np.log2(seen @ self._mixture)) for text, seen in zip(texts, found, strict=True)]
         if guide or guide_model:
             return self.jury.with_scorer(GUIDE, self.load_guide(guide_model).reading("")).score(read, context)
@@ -176,24 +176,24 @@ class Ensemble:
         """Bits a character, charging every one. Items are each read from a blank state, with their ends."""
         if not text:
             raise UsageError("there is no text to evaluate")
-        panel = self._panel
+        network = self._network
         if self.manifest.kind == "items":
-            symbols = panel.alphabet.encode(text.removesuffix("\n") + "\n")
-            pieces: Iterable[Floats] = [np.concatenate(read_apart(panel, symbols, *line_spans(symbols), 0))]
+            symbols = network.alphabet.encode(text.removesuffix("\n") + "\n")
+            pieces: Iterable[Floats] = [np.concatenate(read_apart(network, symbols, *line_spans(symbols), 0))]
         else:
-            symbols = panel.alphabet.encode(text)
-            pieces = read_running_text(panel, symbols)
-        bits = np.full(len(panel.names) + 1, float(UNKNOWN_BITS * np.count_nonzero(symbols == UNKNOWN)))
+            symbols = network.alphabet.encode(text)
+            pieces = read_running_text(network, symbols)
+        bits = np.full(len(network.names) + 1, float(UNKNOWN_BITS * np.count_nonzero(symbols == UNKNOWN)))
         for seen in pieces:
             bits -= np.log2(np.column_stack([seen @ self._mixture, seen])).sum(axis=0, dtype=np.float64)
         together, *apart = (bits / len(symbols)).tolist()
-        return Evaluation(len(symbols), together, dict(zip(panel.names, apart, strict=True)))
+        return Evaluation(len(symbols), together, dict(zip(network.names, apart, strict=True)))
 
     def inspect(self, text: str, voice: str | None = None) -> Inspection:
         """How much each character surprised the members, and what each contestant expects after the last."""
         if len(text) > LONGEST_INSPECTED:
             raise UsageError(f"the text has {len(text):,} characters; inspect up to {LONGEST_INSPECTED:,} at a time")
-        network, text = self._panel, normalise(text)
+        network, text = self._network, normalise(text)
         start, _ = network.read(network.start([voice_index(self.manifest, voice)]), self._context().unit.lead_in)
         adapted = network.alphabet.adapt(text, self.manifest.habits.unusual_quotes)
         state, seen = network.read(start, adapted)
@@ -214,7 +214,7 @@ class Ensemble:
         return html_table(["member", "cell", "layers", "units", "held-out bits a character", "weight"], rows)
 
     def _contestants(self, with_consensus: bool) -> dict[str, Floats]:
-        names = self._panel.names
+        names = self._network.names
         own = dict(zip(names, np.eye(len(names), dtype=np.float32), strict=True))
         return own | {CONSENSUS: self._mixture} if with_consensus and len(names) > 1 else own
 

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from stoicgen.generation.guide_prompt import GuidePrompt
-from stoicgen.inference.panel import Panel
+from stoicgen.inference.ensemble_network import EnsembleNetwork
 from stoicgen.pretrained.model import LanguageModel
 from stoicgen.scoring.inputs import Context, Sentence
 
@@ -24,7 +24,7 @@ Proposed = list[list["Hypothesis"]]  # by contestant
 class Guide:
     """For one ensemble."""
 
-    def __init__(self, model: LanguageModel, network: Panel, context: Context) -> None:
+    def __init__(self, model: LanguageModel, network: EnsembleNetwork, context: Context) -> None:
         self.name, self.model = model.name, model
         self.prompt = GuidePrompt(model, network, context)
         lexicon = context.corpus.lexicon

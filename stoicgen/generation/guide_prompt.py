@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from stoicgen.inference.panel import Panel
+from stoicgen.inference.ensemble_network import EnsembleNetwork
 from stoicgen.pretrained.model import LanguageModel
 from stoicgen.scoring.inputs import Context
 from stoicgen.text.words import words_of
@@ -18,7 +18,7 @@ RELATED = 'A dictionary of synonyms.\n\nWords that mean nearly the same as "{}":
 
 
 class GuidePrompt:
-    def __init__(self, model: LanguageModel, network: Panel, context: Context) -> None:
+    def __init__(self, model: LanguageModel, network: EnsembleNetwork, context: Context) -> None:
         self._model, self._lexicon, self._unit = model, context.corpus.lexicon, context.unit
         self._is_story = self._lexicon.count("was") > self._lexicon.count("is")
         self._names = self._find_names(network) if self._is_story else []
@@ -59,7 +59,7 @@ class GuidePrompt:
         nearest = tokens[np.argsort(0.5 * neutral - asked)[:TOPIC_WORDS]]
         return frozenset(own | {words[token] for token in nearest.tolist()})
 
-    def _find_names(self, network: Panel) -> list[str]:
+    def _find_names(self, network: EnsembleNetwork) -> list[str]:
         """Common words that the members expect with a capital, even in mid-sentence."""
         counted = zip(self._lexicon.counts, self._lexicon.words, strict=True)
         common = [word for _, word in heapq.nlargest(COMMON_WORDS, counted) if len(word) > 2 and word.isalpha()]

@@ -6,7 +6,7 @@ import numpy as np
 
 from stoicgen.errors import UsageError
 from stoicgen.generation.state import GenerationState
-from stoicgen.inference.panel import State
+from stoicgen.inference.ensemble_network import State
 from stoicgen.inference.session import Floats
 from stoicgen.store.manifest import CharacterManifest
 from stoicgen.text.cleaning import normalise

@@ -14,7 +14,7 @@ from stoicgen.generation.results import Candidate, Round
 from stoicgen.generation.sampling import sample
 from stoicgen.generation.search import search
 from stoicgen.generation.state import GenerationState, Proposal
-from stoicgen.inference.panel import State
+from stoicgen.inference.ensemble_network import State
 from stoicgen.scoring.inputs import Sentence
 from stoicgen.scoring.jury import GUIDE
 from stoicgen.text.alphabet import BOUNDARY

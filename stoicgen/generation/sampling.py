@@ -5,7 +5,7 @@ import numpy as np
 from stoicgen.generation.prompt import Prompt, as_corpus_has_it
 from stoicgen.generation.settings import Settings
 from stoicgen.generation.state import GenerationState, Proposal
-from stoicgen.inference.panel import TINY, Rows
+from stoicgen.inference.ensemble_network import TINY, Rows
 from stoicgen.inference.session import Floats
 from stoicgen.text.alphabet import BOUNDARY, UNKNOWN
 from stoicgen.text.sentences import CLOSING, STOPS

@@ -19,7 +19,7 @@ from stoicgen.generation.hypothesis import Hypothesis, ends_token, extended, fir
 from stoicgen.generation.prompt import Prompt
 from stoicgen.generation.sampling import as_proposals, draw, truncate
 from stoicgen.generation.state import GenerationState, Proposal
-from stoicgen.inference.panel import TINY, State
+from stoicgen.inference.ensemble_network import TINY, State
 from stoicgen.inference.session import Floats
 from stoicgen.text.alphabet import BOUNDARY
 from stoicgen.text.sentences import STOPS

@@ -9,7 +9,7 @@ from stoicgen.generation.constraints import Constraints
 from stoicgen.generation.lexicon_mask import LexiconMask
 from stoicgen.generation.penalties import Penalties
 from stoicgen.generation.settings import Settings
-from stoicgen.inference.panel import Panel, State
+from stoicgen.inference.ensemble_network import EnsembleNetwork, State
 from stoicgen.inference.session import Floats
 from stoicgen.scoring.inputs import Context
 from stoicgen.scoring.jury import Jury
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class GenerationState:
-    network: Panel
+    network: EnsembleNetwork
     contestants: dict[str, Floats]  # each one's weights on the members: a member's own are all on itself
     mixture: Floats  # the consensus's weights
     mask: LexiconMask

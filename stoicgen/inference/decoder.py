@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from stoicgen.inference.onnx_graph import Graph
 from stoicgen.inference.session import Floats, Session
 from stoicgen.inference.translation_network import add_decoder_step, add_encoder
+from stoicgen.store.members import Member
 from stoicgen.store.specs import TranslatorSpec
-from stoicgen.store.team import Member
 
 Ids = NDArray[np.int64]
 

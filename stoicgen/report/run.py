@@ -12,7 +12,7 @@ from stoicgen.inference.mixture import best_mixture
 from stoicgen.report.ablation import Ablation
 from stoicgen.store.folder import VALIDATION, Folder
 from stoicgen.store.manifest import Manifest, MemberRecord
-from stoicgen.store.team import default_members
+from stoicgen.store.members import default_members
 
 BLOCKS = 20  # stretches of the validation data; neighbouring symbols are too alike to count as separate evidence
 ABSOLUTE_FOLDERS = re.compile(r"""(?<![\w.:/\\])(?:[A-Za-z]:|~)?[/\\]+(?:[^\s/\\:"'][^/\\:",\n]*[/\\]+)+""")
@@ -29,12 +29,12 @@ class RunReport:
     @classmethod
     def of(cls, name: str, folder: Folder[Any], ablation: Ablation | None) -> "RunReport":
         """It takes the folder's manifest as its own, and removes absolute paths from it."""
-        team, leaders = default_members(folder), folder.manifest.best_first[:2]
-        needed = {member.name: member for member in team + leaders}
+        active, leaders = default_members(folder), folder.manifest.best_first[:2]
+        needed = {member.name: member for member in active + leaders}
         logs = {name: folder.read_weights(member)[VALIDATION] for name, member in needed.items()}
         margin = _margin(*(logs[member.name] for member in leaders)) if len(leaders) == 2 else None
         _drop_paths(folder.manifest)
-        return cls(name, folder, _gains({member.name: logs[member.name] for member in team}), margin, ablation)
+        return cls(name, folder, _gains({member.name: logs[member.name] for member in active}), margin, ablation)
 
     @property
     def manifest(self) -> Manifest[Any]:

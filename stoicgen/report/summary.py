@@ -35,7 +35,7 @@ def summary(run: RunReport) -> str:
         scores = {name: bleu for name, bleu in manifest.bleu.items() if name != CONSENSUS}
         if best.name in scores and max(scores.values()) > scores[best.name]:
             sentences.append(f"By BLEU, {max(scores, key=scores.__getitem__)} leads.")
-    if len(manifest.team) > 1 and manifest.bits is not None:
+    if len(manifest.active_members) > 1 and manifest.bits is not None:
         sentences.append(f"Mixed, the members reach {loss(manifest, manifest.bits)}.")
     return " ".join(sentences)
 

@@ -45,8 +45,8 @@ def comparison(runs: list[RunReport]) -> list[Table]:
         table.add_row(
             printable(run.name),
             printable(manifest.corpus),
-            str(len(manifest.team)),
-            *_parameters(manifest, [member.spec for member in manifest.team]),
+            str(len(manifest.active_members)),
+            *_parameters(manifest, [member.spec for member in manifest.active_members]),
             clock(sum(member.standing.seconds for member in manifest.members)),
             loss(manifest, manifest.bits),
             *[f"{scores.get(CONSENSUS, max(scores.values())):.1f}" if scores else "-"] * has_bleu,

@@ -10,8 +10,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from stoicgen.text.corpus_statistics import CorpusStatistics
 from stoicgen.text.kinds import Kind
-from stoicgen.text.survey import Survey
 from stoicgen.text.units import UNITS, Unit
 from stoicgen.text.words import WORD, fold, word_hash, words_of
 
@@ -48,7 +48,7 @@ class Context:
     """The corpus, and what the text has said lately."""
 
     kind: Kind
-    corpus: Survey
+    corpus: CorpusStatistics
     usual_bits: float  # a character, on the corpus's validation text
     _words: deque[str] = field(default_factory=deque)
     _word_counts: Counter[str] = field(default_factory=Counter)

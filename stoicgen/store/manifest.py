@@ -16,8 +16,8 @@ from stoicgen.store.specs import (
     Tokens,
     TranslatorSpec,
 )
+from stoicgen.text.corpus_statistics import StyleStatistics
 from stoicgen.text.kinds import Kind
-from stoicgen.text.survey import Habits
 
 FORMAT = 2
 CONSENSUS = "consensus"  # the contestant that all members make together; no member may have its name
@@ -99,7 +99,7 @@ class Manifest(Record, Generic[Spec]):
         return sorted(self.usable_members, key=lambda member: member.bits or 0)
 
     @property
-    def team(self) -> list[MemberRecord[Spec]]:
+    def active_members(self) -> list[MemberRecord[Spec]]:
         """The members that make the mixture."""
         return [member for member in self.usable_members if member.is_active] or self.usable_members
 
@@ -126,7 +126,7 @@ class CharacterManifest(Manifest[CharacterSpec]):
     kind: Kind
     alphabet: str
     voices: list[str]
-    habits: Habits
+    habits: StyleStatistics
     start: Start | None = None  # as it was asked for; format 1 lacks it
 
     def fixed_settings(self) -> dict[str, object]:

@@ -9,7 +9,7 @@ from stoicgen import bundled
 from stoicgen.errors import ModelsError
 from stoicgen.store.folder import MANIFEST, Folder
 from stoicgen.store.manifest import TaskName
-from stoicgen.store.team import default_members
+from stoicgen.store.members import default_members
 
 DEFAULT_PARENT = Path("models")  # of the runs that are given no folder
 BUNDLED = "bundled"

@@ -12,6 +12,7 @@ from stoicgen.text.words import fold, word_hash
 Hashes = NDArray[np.uint32]
 RUN = 5  # words in each stored run
 COPY = 8  # words that make a copy: so many, with every run among them in the corpus
+SKETCH = 2**25  # of text that is too long to keep all of its runs, those that hash below this are kept: 1 in 128
 _MULTIPLIER = 0x9E3779B1
 _Hash = TypeVar("_Hash", int, Hashes)
 
@@ -45,6 +46,12 @@ class Phrases:
 
     def has_line(self, line: str) -> bool:
         return self._has(line_hash(line))
+
+    def has_read(self, other: "Phrases") -> bool:
+        """Whether much of another text is in this one, which may be kept as a sketch."""
+        known = self.runs.take(np.searchsorted(self.runs, other.runs), mode="clip") == other.runs
+        sketched = known[other.runs < SKETCH]
+        return bool(known.sum() > 0.3 * len(known) or sketched.sum() > max(3, 0.5 * len(sketched)))
 
     def _has(self, key: int) -> bool:
         index = bisect_left(self._runs, key)

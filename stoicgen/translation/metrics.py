@@ -9,7 +9,7 @@ from stoicgen.text.words import UNSPACED
 from stoicgen.translation.results import Metrics
 
 
-class Examiner:
+class MetricsCalculator:
     def __init__(self, references: Sequence[str]) -> None:
         self._references = [list(references)]
         sample = "".join(references[:200])

@@ -13,8 +13,8 @@ from stoicgen.errors import UsageError
 from stoicgen.inference.decoder import Decoder
 from stoicgen.store.folder import Folder
 from stoicgen.store.manifest import TranslationManifest
+from stoicgen.store.members import load_members
 from stoicgen.store.runs import open_models
-from stoicgen.store.team import load_team
 from stoicgen.translation.arrivals import as_they_arrive
 from stoicgen.translation.copying import CopyingSearch
 from stoicgen.translation.joining import joined
@@ -43,7 +43,7 @@ class Translator:
         self.manifest: TranslationManifest = folder.manifest
         self._folder = folder
         self._source, self._target = read_tokeniser(folder, "source"), read_tokeniser(folder, "target")
-        active, weights = load_team(folder, [members] if isinstance(members, str) else members)
+        active, weights = load_members(folder, [members] if isinstance(members, str) else members)
         self.members = [member.name for member in active]
         self._model = Model(self._source, self._target, Decoder(active, weights), self.manifest.length_ratio)
         self._search = CopyingSearch(self._model)
@@ -111,14 +111,14 @@ class Translator:
 
     def evaluate(self, pairs: Pairs, *, beam: int | None = None) -> TranslationEvaluation:
         """The members together, and each alone."""
-        from stoicgen.translation.metrics import Examiner
+        from stoicgen.translation.metrics import MetricsCalculator
 
         pairs = pairs if isinstance(pairs, Pairs) else Pairs.from_rows(pairs)
-        examiner = Examiner([target for _, target in pairs.rows])
+        calculator = MetricsCalculator([target for _, target in pairs.rows])
 
         def examine(translator: Translator) -> tuple[Metrics, str, list[str]]:
             texts = [each.text for each in translator.translations([row[0] for row in pairs.rows], beam=beam)]
-            return *examiner.metrics(texts, translator.perplexity(pairs)), texts
+            return *calculator.metrics(texts, translator.perplexity(pairs)), texts
 
         metrics, signature, texts = examine(self)
         is_alone = len(self.members) == 1

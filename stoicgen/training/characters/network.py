@@ -34,8 +34,6 @@ class CharacterNetwork(Network):
         shape = (rows, self.spec.units)
         return [[ops.zeros(shape, self.dtype) for _ in range(self.spec.states)] for _ in self._recurrent]
 
-    blank_memory = blank_state  # the name by which tests/test_inference.py calls it
-
     def context_rows(self, features: Tensor) -> Tensor:
         """(rows, steps, COLUMNS) -> (rows, steps, contexts): indices into the context table."""
         return ops.take(features, np.array(self.columns, np.int32), axis=-1) % self.spec.buckets

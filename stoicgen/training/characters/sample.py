@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from stoicgen.inference.panel import Panel
+from stoicgen.inference.ensemble_network import EnsembleNetwork
+from stoicgen.store.members import Member
 from stoicgen.store.specs import CharacterSpec
-from stoicgen.store.team import Member
 from stoicgen.text.alphabet import UNKNOWN, Alphabet
 from stoicgen.text.corpus import Corpus
 from stoicgen.text.features import ANY_VOICE
@@ -16,7 +16,7 @@ LONGEST_COPY, STRIDE = 32, 8  # characters
 
 def sample(member: Member[CharacterSpec], alphabet: Alphabet, corpus: Corpus) -> str:
     """Always by the same random numbers, so that only the member changes. It is stored, so it leaves out copies."""
-    network, random = Panel([member], alphabet), np.random.default_rng(0)
+    network, random = EnsembleNetwork([member], alphabet), np.random.default_rng(0)
     state, symbols = network.start([ANY_VOICE]), []
     for _ in range(LENGTH):
         scores = np.log(state.probabilities[0, 0] + 1e-30) / TEMPERATURE + random.gumbel(size=len(alphabet))

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from stoicgen.store.specs import CharacterSpec
-from stoicgen.text.survey import Habits
+from stoicgen.text.corpus_statistics import StyleStatistics
 from stoicgen.training.characters.dataset import Dataset
 from stoicgen.training.sizing import fast_width, filled, seconds_per_symbol, within
 
@@ -12,11 +12,12 @@ LEARNING_RATES = {"muon": 0.025, "adam": 0.004, "sgd": 0.5}
 TUNING_RATE = 0.12  # of the above
 MOST_EPOCHS = {"scratch": 14, "items": 24, "tuning": 3.5}
 WIDTHS = {"lstm": 1, "gru": 1.12, "rnn": 1.9}  # that give each cell about as many weights
+SHORT_LIST = 10_000  # characters
 STEPS, TUNING_STEPS = 1400, 100  # that a member should have, where a smaller batch can give them
 
 
 def fit_spec(
-    settings: dict[str, Any], dataset: Dataset, seconds: float | None, habits: Habits, tuning: bool
+    settings: dict[str, Any], dataset: Dataset, seconds: float | None, habits: StyleStatistics, tuning: bool
 ) -> CharacterSpec:
     """`seconds` is what the member will have of one core; with a budget in epochs, None."""
     spec = CharacterSpec(**settings)
@@ -26,6 +27,7 @@ def fit_spec(
         spec,
         settings,
         units=_units(spec, characters, symbols, seconds),
+        embedding=24 if is_items and characters < SHORT_LIST else 64,  # as good, and it exports at half the size
         contexts="3+word" if habits.has_words else "2",
         buckets=int(within(characters / 60, 2048, 131_072)) | 1,
         window=int(within(2 * habits.long_characters, 32, 512)) if is_items else 32,

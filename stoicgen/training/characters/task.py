@@ -1,6 +1,5 @@
 """Training character models on a corpus."""
 
-import dataclasses
 import secrets
 from functools import cached_property
 from os import PathLike
@@ -15,15 +14,14 @@ from stoicgen.errors import CorpusError, GridError, ModelsError
 from stoicgen.generation.ensemble import Ensemble
 from stoicgen.store.folder import Arrays, Folder
 from stoicgen.store.manifest import CharacterManifest, MemberRecord, Start, WorkRecord
+from stoicgen.store.members import Member
 from stoicgen.store.specs import CharacterSpec
-from stoicgen.store.survey_files import read_survey, write_survey
-from stoicgen.store.team import Member
+from stoicgen.store.statistics_files import write_statistics
 from stoicgen.text.alphabet import Alphabet
 from stoicgen.text.corpus import Corpus
-from stoicgen.text.phrases import Phrases
-from stoicgen.text.survey import Survey, sorted_set, survey
+from stoicgen.text.corpus_statistics import CorpusStatistics, gather_statistics
 from stoicgen.training.callbacks import Watcher
-from stoicgen.training.characters.base_model import default_base, initial_weights, members_to_tune, open_base
+from stoicgen.training.characters.base_model import default_base, initial_weights, members_to_tune, open_base, with_base
 from stoicgen.training.characters.dataset import Dataset
 from stoicgen.training.characters.resuming import find_begun_run
 from stoicgen.training.characters.sample import sample
@@ -57,10 +55,10 @@ class CharacterTask(Task[CharacterSpec, Ensemble]):
             origin, alphabet, habits = run.origin, Alphabet(run.alphabet), run.habits
         else:
             if start_from is None:
-                base = default_base(corpus, self._survey, grid)
+                base = default_base(corpus, self._statistics, grid)
             else:
                 base = None if start == "scratch" else open_base(start_from)
-            self._base, origin, habits = base, base.manifest.token if base else None, self._survey.habits
+            self._base, origin, habits = base, base.manifest.token if base else None, self._statistics.habits
             self.members = members_to_tune(base.manifest.usable_members, grid) if base else list(grid.members)
             alphabet = Alphabet(base.manifest.alphabet) if base else Alphabet()
             alphabet = alphabet.extended(work.text for work in corpus.works)
@@ -82,9 +80,9 @@ class CharacterTask(Task[CharacterSpec, Ensemble]):
         self.dataset = Dataset.of(corpus, alphabet, voices)
 
     @cached_property
-    def _survey(self) -> Survey:
+    def _statistics(self) -> CorpusStatistics:
         works = self._corpus.works
-        found = survey([work.text for work in works], self._corpus.kind, [work.voice for work in works])
+        found = gather_statistics([work.text for work in works], self._corpus.kind, [work.voice for work in works])
         if not found.lexicon.words:
             raise CorpusError("the text has no letters in it, so there are no words to learn")
         return found
@@ -108,13 +106,9 @@ class CharacterTask(Task[CharacterSpec, Ensemble]):
             raise ModelsError(f"{out} is where fine-tuning starts from; choose another --out")
 
     def write_files(self, folder: Folder[CharacterManifest]) -> None:
-        found = self._survey
-        del self._survey  # on a large corpus, the workers need its memory
-        if self._base:
-            # A fine-tuned member could recite either corpus, so the copy check holds both.
-            runs = sorted_set(np.concatenate([found.phrases.runs, read_survey(self._base).phrases.runs]))
-            found = dataclasses.replace(found, phrases=Phrases(found.phrases.pairs, runs))
-        write_survey(folder, found)
+        found = self._statistics
+        del self._statistics  # on a large corpus, the workers need its memory
+        write_statistics(folder, with_base(found, self._base) if self._base else found)
 
     def can_start(self, member: MemberRecord[CharacterSpec]) -> bool:
         return self._base is not None or self.manifest.origin is None

@@ -14,7 +14,7 @@ from stoicgen.errors import CorpusError, GridError
 from stoicgen.store.folder import Arrays, Folder
 from stoicgen.store.manifest import CONSENSUS, MemberRecord, TranslationManifest
 from stoicgen.store.specs import TranslatorSpec
-from stoicgen.text.survey import find_abbreviations
+from stoicgen.text.corpus_statistics import find_abbreviations
 from stoicgen.training.callbacks import Watcher
 from stoicgen.training.destination import VECTORS_FINGERPRINT, member_difference
 from stoicgen.training.grid import Grid, GridMember
@@ -140,19 +140,19 @@ class TranslationTask(Task[TranslatorSpec, Translator]):
         )
 
     def finish(self, folder: Folder[TranslationManifest]) -> Translator:
-        from stoicgen.translation.metrics import Examiner
+        from stoicgen.translation.metrics import MetricsCalculator
 
         manifest = folder.manifest
         manifest.beam, manifest.examples = self.manifest.beam, self.manifest.examples
         translator = Translator(folder)
         sources, references = zip(*self._validation[:EXAMINED_PAIRS], strict=True)
-        examiner = Examiner(references)
+        calculator = MetricsCalculator(references)
 
         def bleu(each: Translator) -> float:
             texts = [translation.text for translation in each.translations(sources, beam=1)]
-            return round(examiner.bleu(texts, lowercase=manifest.tokens.unit == "words")[0], 2)
+            return round(calculator.bleu(texts, lowercase=manifest.tokens.unit == "words")[0], 2)
 
-        best = sorted(manifest.team, key=lambda member: member.bits or 0)[:EXAMINED_MEMBERS]
+        best = sorted(manifest.active_members, key=lambda member: member.bits or 0)[:EXAMINED_MEMBERS]
         manifest.bleu = {member.name: bleu(Translator(folder, [member.name])) for member in best}
         if len(translator.members) > 1:
             manifest.bleu[CONSENSUS] = bleu(translator)

@@ -9,26 +9,30 @@ from numpy.typing import NDArray
 
 from stoicgen.store.folder import Folder
 from stoicgen.store.manifest import CharacterManifest
+from stoicgen.text.corpus_statistics import CorpusStatistics
 from stoicgen.text.lexicon import Lexicon
 from stoicgen.text.phrases import Phrases
-from stoicgen.text.survey import Survey
 
 LEXICON, PAIRS, RUNS = "lexicon.json", "pairs.npy", "runs.npy"
 
 
-def read_survey(folder: Folder[CharacterManifest]) -> Survey:
+def read_statistics(folder: Folder[CharacterManifest]) -> CorpusStatistics:
     words = json.loads(folder.checked_file(LEXICON).read_bytes())
     pairs, runs = (np.load(folder.checked_file(name), mmap_mode="r") for name in (PAIRS, RUNS))
     lexicon = Lexicon(words["words"], words["counts"])
-    return Survey(lexicon, Phrases(pairs, runs), folder.manifest.habits, words["foreign"])
+    return CorpusStatistics(lexicon, Phrases(pairs, runs), folder.manifest.habits, words["foreign"])
 
 
-def write_survey(folder: Folder[CharacterManifest], survey: Survey) -> None:
-    words = {"words": survey.lexicon.words, "counts": survey.lexicon.counts, "foreign": survey.foreign_words}
-    if folder.manifest.kind == "items" and not survey.habits.has_words:
+def write_statistics(folder: Folder[CharacterManifest], statistics: CorpusStatistics) -> None:
+    words = {
+        "words": statistics.lexicon.words,
+        "counts": statistics.lexicon.counts,
+        "foreign": statistics.foreign_words,
+    }
+    if folder.manifest.kind == "items" and not statistics.habits.has_words:
         words = {"words": [], "counts": [], "foreign": {}}  # they would be the list itself, and nothing needs them
     lexicon = json.dumps(words, ensure_ascii=False, separators=(",", ":")).encode()
-    folder.write_files({LEXICON: lexicon, PAIRS: _npy(survey.phrases.pairs), RUNS: _npy(survey.phrases.runs)})
+    folder.write_files({LEXICON: lexicon, PAIRS: _npy(statistics.phrases.pairs), RUNS: _npy(statistics.phrases.runs)})
 
 
 def _npy(array: NDArray[Any]) -> bytes:

@@ -21,8 +21,8 @@ class Member(Generic[Spec]):
     weights: Arrays
 
 
-def load_team(folder: Folder[Any], names: Sequence[str] | None) -> tuple[list[Member[Any]], NDArray[np.float32]]:
-    """The named members, or else the folder's team; and each one's share of their mixture."""
+def load_members(folder: Folder[Any], names: Sequence[str] | None) -> tuple[list[Member[Any]], NDArray[np.float32]]:
+    """The named members, or else the folder's active ones; and each one's share of their mixture."""
     chosen = [(record, folder.read_weights(record)) for record in _choose(folder, names)]
     # One NaN would spread to every probability of the mixture.
     sound = [(record, weights) for record, weights in chosen if all(map(_is_finite, weights.values()))]
@@ -33,7 +33,7 @@ def load_team(folder: Folder[Any], names: Sequence[str] | None) -> tuple[list[Me
 
 
 def default_members(folder: Folder[Any]) -> list[MemberRecord[Any]]:
-    return sorted(folder.manifest.team, key=lambda member: -member.mixture_weight)[:MOST_MEMBERS]
+    return sorted(folder.manifest.active_members, key=lambda member: -member.mixture_weight)[:MOST_MEMBERS]
 
 
 def _is_finite(array: NDArray[Any]) -> bool:

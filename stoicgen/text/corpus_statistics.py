@@ -25,7 +25,7 @@ ENGLISH = frozenset("the and of to that it with you was for".split())
 
 
 @dataclass(frozen=True)
-class Habits:
+class StyleStatistics:
     """How a corpus is written. A unit is a sentence, a line or an item."""
 
     abbreviations: tuple[str, ...]
@@ -40,10 +40,10 @@ class Habits:
 
 
 @dataclass(frozen=True)
-class Survey:
+class CorpusStatistics:
     lexicon: Lexicon
     phrases: Phrases
-    habits: Habits
+    habits: StyleStatistics
     foreign_words: dict[str, list[str]]  # by voice: words that it all but never uses, though another voice does
 
     @property
@@ -51,7 +51,7 @@ class Survey:
         return sum(map(self.lexicon.count, ENGLISH)) > 0.09 * self.lexicon.total
 
 
-def survey(texts: list[str], kind: Kind, voices: Sequence[str | None] = ()) -> Survey:
+def gather_statistics(texts: list[str], kind: Kind, voices: Sequence[str | None] = ()) -> CorpusStatistics:
     """`voices` has each text's, if it has one."""
     voiced = list(zip_longest(texts, voices))
     pieces = [(text, start, end) for text, _ in voiced for start, end in _pieces(text)]
@@ -79,7 +79,7 @@ def survey(texts: list[str], kind: Kind, voices: Sequence[str | None] = ()) -> S
         pairs = _counted_pairs(np.fromiter(map(word_hash, f"\n{sample}"), np.uint32))
         # By Good and Turing's estimate, a new name would seldom need a pair that the list lacks.
         habits = replace(habits, has_character_pairs=bool((pairs[1] == 1).sum() < UNSEEN_PAIRS * pairs[1].sum()))
-    return Survey(lexicon, Phrases(pairs, runs), habits, _foreign_words(list(numbers), streams, piece_voices))
+    return CorpusStatistics(lexicon, Phrases(pairs, runs), habits, _foreign_words(list(numbers), streams, piece_voices))
 
 
 def sorted_set(hashes: Hashes) -> Hashes:
@@ -126,7 +126,7 @@ def _foreign_words(words: list[str], streams: list[Hashes], voices: list[str | N
     return foreign
 
 
-def _habits(sample: str, kind: Kind, lexicon: Lexicon) -> Habits:
+def _habits(sample: str, kind: Kind, lexicon: Lexicon) -> StyleStatistics:
     abbreviations = find_abbreviations(sample)
     units = UNITS[kind].split(sample, abbreviations)
     stanzas = [len(UNITS[kind].split(each, ())) for each in re.split(r"\n\s*\n", sample)] if kind == "verse" else []
@@ -135,7 +135,7 @@ def _habits(sample: str, kind: Kind, lexicon: Lexicon) -> Habits:
     unspaced = sum(times for word, times in counted if is_unspaced(word[0]))
     rare = sum(times for _, times in counted if times <= 2)
     is_names = kind == "items" and (usual <= 1 or rare > 0.5 * lexicon.total)
-    return Habits(
+    return StyleStatistics(
         abbreviations,
         short_words=int(short),
         usual_words=int(usual),

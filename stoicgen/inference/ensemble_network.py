@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from stoicgen.inference.network import add_step
 from stoicgen.inference.onnx_graph import Graph
 from stoicgen.inference.session import Floats, Session
+from stoicgen.store.members import Member
 from stoicgen.store.specs import CharacterSpec
-from stoicgen.store.team import Member
 from stoicgen.text.alphabet import BOUNDARY, Alphabet, Symbols
 from stoicgen.text.features import REACH, Featuriser
 from stoicgen.text.lanes import Lanes
@@ -45,7 +45,7 @@ class State:
         )
 
 
-class Panel:
+class EnsembleNetwork:
     def __init__(self, members: list[Member[CharacterSpec]], alphabet: Alphabet) -> None:
         self.names = [member.name for member in members]
         self.alphabet = alphabet
