@@ -6,9 +6,10 @@ import time
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
-from stoicgen import Corpus, Ensemble, Grid, Pairs, Trainer
+from stoicgen import Corpus, Ensemble, Pairs, Trainer
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
@@ -73,6 +74,11 @@ def assert_refused(result, *phrases, code=2):
         assert phrase in result.stderr.splitlines()[-1]
 
 
+def pytest_make_parametrize_id(val):
+    """An archive's bytes hold the time, and pytest's workers must agree on each test's name."""
+    return "bytes" if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -91,16 +97,22 @@ def stoics():
     return Ensemble.load()
 
 
+def trained_once(tmp_path_factory, name, trainer):
+    """For all of pytest's workers."""
+    base = tmp_path_factory.getbasetemp()
+    path = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name / "run"
+    with FileLock(path.parent.with_suffix(".lock")):
+        if not path.exists():
+            trainer.train(path)
+    return path
+
+
 @pytest.fixture(scope="session")
 def pattern_run(tmp_path_factory):
     """A finished run on the pattern. Copy it before changing it."""
-    path = tmp_path_factory.mktemp("pattern") / "run"
-    Trainer(Corpus.from_text(pattern_text()), Grid.from_dict(TINY_GRID)).train(path)
-    return path
+    return trained_once(tmp_path_factory, "pattern", Trainer(Corpus.from_text(pattern_text()), TINY_GRID))
 
 
 @pytest.fixture(scope="session")
 def reversal_run(tmp_path_factory):
-    path = tmp_path_factory.mktemp("reversal") / "run"
-    Trainer(Pairs.from_rows(reversals(3000)), Grid.from_dict(REVERSAL_GRID, task="translation")).train(path)
-    return path
+    return trained_once(tmp_path_factory, "reversal", Trainer(Pairs.from_rows(reversals(3000)), REVERSAL_GRID))

@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 import psutil
@@ -98,8 +99,9 @@ def test_a_run_outlasts_all_its_workers_and_the_data_that_they_held(cluster):
         wait_for(lambda: has_checkpoints(1))
         while cluster.workers:
             cluster.workers.pop().kill()
-        assert any("waiting for a Dask worker" in line for line in parent.stderr)
+        before = list(takewhile(lambda line: "waiting for a Dask worker" not in line, parent.stderr))
         cluster.workers.append(cluster.add_worker())
+        assert parent.poll() is None, "".join(before)
         _, notes = parent.communicate()
     assert parent.returncode == 0, notes
     assert members("run")["lstm"].status == "finished"

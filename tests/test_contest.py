@@ -8,12 +8,14 @@ from pathlib import Path
 
 import pytest
 from conftest import TINY, assert_refused, pattern_text, run
+from runs import FAKE_WORKER
 
 from stoicgen import Corpus, Ensemble, Grid, Settings, Trainer, export_model
 from stoicgen.errors import WishError
 from stoicgen.generation import search
 from stoicgen.text.corpus_statistics import gather_statistics
 from stoicgen.text.phrases import SKETCH, Phrases
+from stoicgen.training.backends import process
 
 FIRST = "Ash Black Brad Carl Cold Dun East Fair Glen Hart Kings Lang Mar Nor Oak Red Stan Thorn Wal Whit".split()
 MIDDLE = ["", "", "", "ing", "en", "er", "le"]
@@ -165,7 +167,8 @@ def test_a_sketch_is_enough_to_know_a_text_again():
     assert not sketch.has_read(gather_statistics([other], "prose").phrases)
 
 
-def test_a_short_list_exports_under_500_kb():
-    made = Trainer(Corpus.from_text("\n".join(places(600)[:400]), "items"), epochs=1).train("run")
+def test_a_short_list_exports_under_500_kb(monkeypatch):
+    monkeypatch.setattr(process, "COMMAND", FAKE_WORKER)  # sizes don't depend on learning
+    made = Trainer(Corpus.from_text("\n".join(places(600)[:400]), "items")).train("run")
     export_model(made.path, "page")
     assert Path("page/model.onnx").stat().st_size < 500_000

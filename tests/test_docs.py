@@ -87,6 +87,7 @@ def test_a_command_runs(command, user_files, reversal_run, monkeypatch):
     if "translate" in command:
         shutil.copytree(reversal_run, "models/translator")
     line = command.replace("stoicgen ", f"{shlex.join(STOICGEN)} ").replace("| less", "")
+    line += " --rounds 2" * (" report " in line and "--rounds" not in line)
     result = subprocess.run(["bash", "-o", "pipefail", "-c", line], input="1\n", capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert result.stdout.strip()

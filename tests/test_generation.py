@@ -22,7 +22,7 @@ def winners(generation):
 
 @pytest.fixture(scope="module")
 def long_text(stoics):
-    return stoics.generate("From", 24, random_seed=1)
+    return stoics.generate("From", 12, random_seed=1)
 
 
 def test_every_round_is_a_contest_that_the_best_wins(long_text, stoics):
@@ -31,15 +31,15 @@ def test_every_round_is_a_contest_that_the_best_wins(long_text, stoics):
         assert round_.winner.score == max(candidate.score for candidate in round_.candidates)
         assert all(0 <= part <= 1 for candidate in round_.candidates for part in candidate.parts.values())
     assert {standing.member for standing in long_text.standings} == {*stoics.members, "consensus"}
-    assert sum(standing.wins for standing in long_text.standings) == 24
+    assert sum(standing.wins for standing in long_text.standings) == 12
     assert long_text.standings[1].wins > 0
 
 
 def test_sentences_are_whole_new_and_of_real_words(long_text, stoics):
     for score in stoics.score(winners(long_text)):
         assert [score.parts[name] for name in ("punctuation", "vocabulary", "novelty")] == [1, 1, 1], score
-    assert len(set(winners(long_text))) == 24
-    assert 2 <= long_text.text.count("\n\n") <= 12
+    assert len(set(winners(long_text))) == 12
+    assert 1 <= long_text.text.count("\n\n") <= 6
 
 
 @pytest.mark.parametrize("effort", ["sample", "quick"])

@@ -22,6 +22,7 @@ CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60  # for a first worker, or for one to replace the last
 REFRESH_SECONDS = 0.5  # of the list of workers
 RETRIES = 2  # of a job whose training process is killed
+SCATTER_TRIES = 5
 UNLIMITED = 1 << 60
 
 
@@ -87,7 +88,7 @@ class DaskBackend:
     def _submit(self, job: Job, due: float) -> None:
         self._workers()
         if self._scattered is None or self._scattered.cancelled() or self._scattered.status == "lost":
-            self._scattered = self._client.scatter(self._dataset, hash=False)
+            self._scattered = self._scatter()
         free = self._rooms - Counter(self._places[each.name] for each, _ in self._running.values())
         # Only a hint: a worker with memory to spare, and best of all the one that has this member compiled.
         last = self._places.get(job.name)
@@ -103,6 +104,16 @@ class DaskBackend:
             )
         self._running[future] = (job, due)
         future.add_done_callback(lambda _: self._inbox.put(future))
+
+    def _scatter(self, tries: int = SCATTER_TRIES) -> Any:
+        try:
+            return self._client.scatter(self._dataset, hash=False, timeout=REFRESH_SECONDS)
+        except OSError as error:  # its worker left meanwhile
+            if tries == 1:
+                raise TrainingError(f"can't send the data to a worker at {self._address} ({error})") from error
+        time.sleep(REFRESH_SECONDS)
+        self._workers()
+        return self._scatter(tries - 1)
 
     def _on_progress(self, logged: tuple[float, Any]) -> None:
         name, place, figures = logged[1]
