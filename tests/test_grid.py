@@ -5,9 +5,10 @@ import pytest
 from conftest import pattern_text
 from runs import FAKE_WORKER
 
-from stoicgen import Corpus, Grid, Trainer
+from stoicgen import Corpus, Ensemble, Grid, Trainer
 from stoicgen.errors import CorpusError, GridError
 from stoicgen.training.backends import process
+from stoicgen.training.characters.base_model import members_to_tune
 
 
 @pytest.fixture(autouse=True)
@@ -106,3 +107,12 @@ def test_mistakes_are_reported_by_key_before_training(text, message):
 def test_too_little_text_says_how_much_is_needed():
     with pytest.raises(CorpusError, match="at least 2,000"):
         Trainer(Corpus.from_text(pattern_text(6)))
+
+
+def test_a_grid_of_defaults_alone_tunes_every_member_though_one_is_named_lstm(pattern_run):
+    base = Ensemble.load(pattern_run).manifest.members
+    for fields, names in [
+        ({"defaults": {"dropout": 0.1}}, ["gru", "lstm"]),
+        ({"members": [{"name": "lstm"}]}, ["lstm"]),
+    ]:
+        assert [member.name for member in members_to_tune(base, Grid.from_dict(fields))] == names

@@ -33,6 +33,7 @@ class GridMember:
     settings: dict[str, Any]  # only those that the grid gives; the trainer fits the rest to the corpus
     key: str  # where the grid describes it, for messages
     optional: bool = False  # may be left out on a short budget
+    is_named: bool = True  # by the grid, rather than after its settings
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def _multiply_out(choices: dict[str, list[Any]], key: str) -> list[GridMember]:
         labelled = varied if name else ["cell", *(each for each in varied if each != "cell")]
         labels = [_label(each, settings.get(each, NetworkSpec().cell)) for each in labelled]
         whole = re.sub(r"[^\w.+-]+", "_", "-".join(filter(None, [name, *labels])))
-        members.append(GridMember(whole[:100], settings, key, optional))
+        members.append(GridMember(whole[:100], settings, key, optional, is_named=bool(name)))
     return members
 
 
@@ -131,5 +132,5 @@ def _with_distinct_names(members: list[GridMember], source: str) -> tuple[GridMe
             seen[member.name.lower()] += 1
             name = f"{member.name}-{seen[member.name.lower()]}"
         seen[name.lower()] += 1
-        distinct.append(GridMember(name, member.settings, member.key, member.optional))
+        distinct.append(replace(member, name=name))
     return tuple(distinct)

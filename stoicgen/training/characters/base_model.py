@@ -60,9 +60,10 @@ def members_to_tune(base_members: list[MemberRecord[CharacterSpec]], grid: Grid)
     """The base model's members, under the grid's training settings. A grid may also pick some by name."""
     shapes = {each.name: each.spec.model_dump(include=set(ARCHITECTURE)) for each in base_members}
     first = grid.members[0]
+    is_picked = first.is_named and first.name in shapes
     if _is_default(grid):
         members = [GridMember(name, {}, first.key) for name in shapes]
-    elif len(grid.members) == 1 and not set(first.settings) & set(ARCHITECTURE) and first.name not in shapes:
+    elif len(grid.members) == 1 and not set(first.settings) & set(ARCHITECTURE) and not is_picked:
         members = [replace(first, name=name) for name in shapes]
     else:
         members = list(grid.members)

@@ -23,13 +23,14 @@ def fit_spec(
     spec = CharacterSpec(**settings)
     characters, symbols = dataset.characters(spec.works), len(dataset.alphabet)
     is_items = dataset.kind == "items"
+    is_short_list = is_items and characters < SHORT_LIST  # smaller tables do as well on it, and export at half the size
     spec = filled(
         spec,
         settings,
         units=_units(spec, characters, symbols, seconds),
-        embedding=24 if is_items and characters < SHORT_LIST else 64,  # as good, and it exports at half the size
+        embedding=24 if is_short_list else 64,
         contexts="3+word" if habits.has_words else "2",
-        buckets=int(within(characters / 60, 2048, 131_072)) | 1,
+        buckets=int(within(characters / 60, 1024 if is_short_list else 2048, 131_072)) | 1,
         window=int(within(2 * habits.long_characters, 32, 512)) if is_items else 32,
         most_epochs=MOST_EPOCHS["tuning" if tuning else "items" if is_items else "scratch"],
         learning_rate=LEARNING_RATES[spec.optimiser] * (TUNING_RATE if tuning else 1),
