@@ -65,7 +65,7 @@ def test_a_member_searches_under_its_own_probabilities_alone(stoics, monkeypatch
 
     def noting(self, *arguments):
         start(self, *arguments)
-        used[self.name] = self._network.names
+        used[self.name] = self.next_words.network.names
 
     monkeypatch.setattr(search.BeamSearch, "__init__", noting)
     stoics.generate(sentences=1, random_seed=0, settings=Settings("quick"))

@@ -5,7 +5,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from stoicgen.generation.guide_prompt import GuidePrompt
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from stoicgen.generation.hypothesis import Hypothesis
 
 MOST_WORDS = 30_000  # of a corpus, the commonest, whose tokens the guide chooses among
+WEIGHT = 0.7  # the share of a word's log-probability that is the guide's, not the contestant's
 USUAL_BITS = 1.25  # a character, that a small language model spends on a sound sentence
 Proposed = list[list["Hypothesis"]]  # by contestant
 
@@ -61,28 +61,22 @@ class GuideReading:
         self._nodes = {"": self._root}  # by the text of a hypothesis
         self._bits: dict[str, float] = {}
 
-    def rescore(self, proposed: Proposed, weight: float, most: int, group: Callable[[str], int]) -> Proposed:
-        """The guide's last prediction ranks every word by its first token for free; only the best are run."""
+    def rescore(self, proposed: Proposed, most: int, group: Callable[[str], int]) -> Proposed:
+        """About `most` of each contestant's hypotheses, shared among its groups, with the guide's part in the score."""
         parents = {each.parent.text for own in proposed for each in own if each.parent}
-        if opening := [text for text in parents if text not in self._nodes]:  # the seed's
-            self._run({text: ("", self._tokens("", text)) for text in opening})
-        chosen, wanted = [], {}
+        self._run({text: ("", text) for text in parents if text not in self._nodes})  # the seed's opening
+        self._nodes = {text: self._nodes[text] for text in {"", *parents}}
+        chosen = []
         for own in proposed:
             groups = defaultdict(list)
             for each in own:
-                assert each.parent
-                tokens = self._tokens(each.parent.text, each.token)
-                first = self._nodes[each.parent.text].next_log_probability(tokens[0]) if tokens else 0
-                estimate = each.rank + weight * (first - 0.8 * each.log_probability)
-                groups[group(each.text)].append((estimate, len(groups[group(each.text)]), each, tokens))
-            best = [entry for found in groups.values() for entry in heapq.nlargest(-(-most // len(groups)), found)]
-            chosen.append([each for _, _, each, _ in best])
-            wanted |= {each.text: (each.parent.text, tokens) for _, _, each, tokens in best if each.parent}
-        self._nodes = {"": self._root} | {text: self._nodes[text] for text in parents}
-        self._run(wanted)
+                groups[group(each.text)].append(each)
+            share = math.ceil(most / max(1, len(groups)))
+            chosen.append([each for found in groups.values() for each in heapq.nlargest(share, found, self._estimate)])
+        self._run({each.text: (each.parent.text, each.token) for own in chosen for each in own if each.parent})
         for each in (each for own in chosen for each in own):
-            each.score += weight * (self._nodes[each.text].log_probability - each.log_probability)
-        return [sorted(own, key=attrgetter("rank")) for own in chosen]
+            each.score += WEIGHT * (self._nodes[each.text].log_probability - each.log_probability)
+        return chosen
 
     def prepare(self, sentences: list[Sentence]) -> None:
         texts = [sentence.text for sentence in sentences if sentence.text.strip()]
@@ -94,12 +88,20 @@ class GuideReading:
     def __call__(self, sentence: Sentence, context: Context) -> float:
         return 1 / (1 + (self._bits[sentence.text] / len(sentence.text) / USUAL_BITS) ** 3)
 
+    def _estimate(self, hypothesis: "Hypothesis") -> float:
+        """The guide's last prediction gives every word's first token for free, so that only the best need be run."""
+        assert hypothesis.parent
+        before = hypothesis.parent.text
+        first = self._nodes[before].next_log_probability(self._tokens(before, hypothesis.token)[0])
+        return hypothesis.score + WEIGHT * (first - 0.8 * hypothesis.log_probability)
+
     def _tokens(self, before: str, token: str) -> list[int]:
         """Our tokens end with their space, and the guide's start with it."""
         gap = " " * before.endswith(" ") if before else self._gap
         return self.guide.model.tokens(gap + (token.rstrip(" ") or "\n"))
 
-    def _run(self, wanted: dict[str, tuple[str, list[int]]]) -> None:
+    def _run(self, wanted: dict[str, tuple[str, str]]) -> None:
+        """Each text is a parent's and a token."""
         if wanted:
-            nodes = self.guide.model.extend([(self._nodes[parent], tokens) for parent, tokens in wanted.values()])
+            nodes = self.guide.model.extend((self._nodes[each[0]], self._tokens(*each)) for each in wanted.values())
             self._nodes |= dict(zip(wanted, nodes, strict=True))

@@ -28,14 +28,8 @@ class Hypothesis:
     is_finished: bool = False
     parent: "Hypothesis | None" = None
     log_probability: float = 0  # of the last token, to the contestant
-    penalty: float = 0  # of the last token
-    score: float = 0  # of all tokens
-    noise: float = 0
+    score: float = 0  # all tokens' log-probabilities, less their penalties
     source: tuple[int, int, int] = (0, 0, 0)  # the state and row that predicted the last symbol, and that symbol
-
-    @property
-    def rank(self) -> float:
-        return self.score + self.noise
 
     @property
     def token(self) -> str:
@@ -57,7 +51,7 @@ def ends_token(character: str) -> bool:
 
 
 def extended(run: GenerationState, parent: Hypothesis, token: str, banned: Set[str]) -> Hypothesis | None:
-    """With one more token, unless that breaks a rule. It has its penalty, but no score yet."""
+    """With one more token, unless that breaks a rule. Its score has the penalties, but not yet the probability."""
     context, settings = run.context, run.settings
     text = parent.text + token.removesuffix("\n")
     is_blank = not token.strip() and not parent.text[-1:].strip()
@@ -71,7 +65,8 @@ def extended(run: GenerationState, parent: Hypothesis, token: str, banned: Set[s
         is_repeat = word in words and (word == words[-1] or (words[-1], word) in pairwise(words))
         if is_repeat or word in banned or copied_runs > COPY - RUN:
             return None
-        penalty += run.penalties.of_word(word, words, context) + run.penalties.copied_run * bool(copied_runs)
+        penalty += run.penalties.of_word(word, words, context, run.salt, settings.temperature)
+        penalty += run.penalties.copied_run * bool(copied_runs)
         words = (*words, word)
     if len(words) > (settings.max_words or len(words)):
         return None
@@ -86,4 +81,4 @@ def extended(run: GenerationState, parent: Hypothesis, token: str, banned: Set[s
     elif (is_finished := token[-1] == "\n") and open_marks:
         return None
     text = text.rstrip() if is_finished else text
-    return Hypothesis(text, words, hashes, open_marks, copied_runs, is_finished, parent, penalty=penalty)
+    return Hypothesis(text, words, hashes, open_marks, copied_runs, is_finished, parent, score=parent.score - penalty)

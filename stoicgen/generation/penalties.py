@@ -1,4 +1,4 @@
-"""What the search adds to the members' log-probabilities. Likelihood alone says the same few things for ever.
+"""What the search takes from a word's log-probability. Likelihood alone says the same few things for ever.
 
 All are in nats. They go by counts in the corpus and in the text so far, never by particular words, so suit any text.
 """
@@ -11,50 +11,38 @@ from stoicgen.text.words import word_hash
 
 RARE = 3  # uses in the corpus
 CHANCE = 1.5  # times its rate in the corpus, at which a text may use a word freely
+PAIR_SHARE = 0.8  # of a word's frequency that is its frequency after the word before, rather than anywhere
+NOISE = 2.0  # for a pair that the noise falls on
 
 
 @dataclass(frozen=True)
 class Penalties:
-    frequency: float = 0.25  # of a word's log-frequency, which favours words that suit their place over common ones
+    frequency: float = 0.4  # of a word's log-frequency, which favours words that suit the sentence over stock phrases
     rare_word: float = 2.0  # the members can't know how to use a word that they hardly met
-    repeated_word: float = 1.5  # of the logarithm of how far the text has overused it
-    repeated_pair: float = 2.0  # said lately. Within a sentence, no pair comes twice
-    ending: float = 0
-    short: float = 0
-    pair_share: float = 0
-    copied_run: float = 1.0  # five words in a row from the corpus
-    comma: float = -0.3  # a bonus: the likeliest sentences have fewer than their authors'
-    noise: float = 0.4  # the scale of Gumbel noise on each word, at temperature 1; it ranks hypotheses, not sentences
-    openings: int = 4
-    opening_words: int = 2
-    opening_weight: float = 0.5
-    opening_temperature: float = 1.0
-    least: tuple[int, int] = (7, 11)
-    spread: int = 4
-    finalists: int = 2
-    guide: float = 0  # the share of a word's log-probability that is the guide's, not the contestant's
-    off_topic: float = 0.4  # a word, for a sentence with none of the topic's words
-    proposals: int = 64
-    guided: int = 12
-    guided_width: int = 6
+    repetition: float = 1.5  # of the logarithm of how far the text overuses a word; and for a pair said lately
+    copied_run: float = 0.3  # five words in a row from the corpus
+    comma: float = -0.5  # a bonus: the likeliest sentences have fewer than their authors'
+    # The share of word pairs that each round avoids, at temperature 1. Unlike a random bonus, it promotes no bad word.
+    noise: float = 0.25
 
-    def of_word(self, word: str, earlier: tuple[str, ...], context: Context) -> float:
+    def of_word(self, word: str, earlier: tuple[str, ...], context: Context, salt: int, temperature: float) -> float:
         """For a word that follows these in its sentence."""
-        lexicon = context.corpus.lexicon
-        count = lexicon.count(word)
+        lexicon, pair = context.corpus.lexicon, (earlier[-1] if earlier else "", word)
+        count, hashes = lexicon.count(word), tuple(map(word_hash, pair))
         frequency = max(1, count) / max(1, lexicon.total)
+        after = context.corpus.phrases.pair_count(*hashes) / (lexicon.count(pair[0]) + 10)
         said, said_in_all = context.times_said(word)
         lately = (1 + said) / (1 + CHANCE * frequency * said_in_all)
         here = (1 + 3 * earlier.count(word)) / (1 + 10 * CHANCE * frequency * len(earlier))
-        pair = (earlier[-1] if earlier else "", word)
-        after = context.corpus.phrases.pair_count(*map(word_hash, pair)) / (lexicon.count(pair[0]) + 10)
+        is_repeated_pair = bool(earlier) and pair in context.recent_pairs
+        lot = hash((salt, *hashes)) % 997 / 997  # whole numbers hash the same in every process
         return (
-            self.frequency * math.log(frequency + self.pair_share * (after - frequency)) * (count > 0)
+            self.frequency * math.log(frequency + PAIR_SHARE * (after - frequency)) * (count > 0)
             + self.rare_word * (count < RARE)
-            + self.repeated_word * math.log(max(1, lately) * max(1, here))
-            + self.repeated_pair * (bool(earlier) and pair in context.recent_pairs)
+            + self.repetition * (math.log(max(1, lately) * max(1, here)) + is_repeated_pair)
+            + NOISE * max(1, temperature) * (lot < self.noise * min(temperature, 2))
         )
 
 
 UNGUIDED = Penalties()
-GUIDED = Penalties(frequency=0.45, guide=0.7, openings=12, least=(9, 13), finalists=1)
+GUIDED = Penalties(frequency=0.4, noise=0.1)

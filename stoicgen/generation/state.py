@@ -32,6 +32,7 @@ class GenerationState:
     guide: "Guide | None"
     random_seed: int
     random: np.random.Generator
+    salt: int = 0  # of a search's noise
 
     def reseeded(self, *keys: int) -> Self:
         """With random numbers of its own, so that a round is the same however the text came this far."""

@@ -24,13 +24,13 @@ SCORERS: dict[str, Scorer] = {
 GUIDE = "guide"  # the scorer that joins when there is a guide
 # From scripts/fit_weights.py.
 WEIGHTS = {
-    "punctuation": 0.2,
+    "punctuation": 0.18,
     "repetition": 0.12,
-    "vocabulary": 0.08,
-    "fluency": 0.25,
-    "coherence": 0.1,
+    "vocabulary": 0.06,
+    "fluency": 0.2,
+    "coherence": 0.2,
     "novelty": 0.1,
-    "substance": 0.15,
+    "substance": 0.14,
 }
 DEFAULT_WEIGHTS = WEIGHTS | {GUIDE: 1.0}
 ADDED_WEIGHT = 0.25

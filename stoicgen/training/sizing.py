@@ -6,7 +6,7 @@ from typing import Any
 from stoicgen.store.manifest import Spec
 from stoicgen.store.specs import Shapes
 
-OPERATIONS_PER_SECOND = 55e9  # of one core, in training. A constant, so that a grid gives the same sizes anywhere
+OPERATIONS_PER_SECOND = 55e9  # of one core, in training in float32. A constant, so that sizes are repeatable
 
 
 def seconds_per_symbol(shapes: Shapes) -> float:
@@ -20,10 +20,10 @@ def filled(spec: Spec, given: dict[str, Any], **fitted: object) -> Spec:
     return spec.model_copy(update={key: value for key, value in fitted.items() if key not in given})
 
 
-def fast_width(units: float) -> int:
-    """A multiple of 16 but not of 128: those thrash the cache, and train a third slower."""
-    width = 16 * round(units / 16)
-    return width + 16 if width % 128 == 0 else width
+def fast_width(units: float, step: int = 16) -> int:
+    """A multiple of the step but not of 128: those thrash the cache, and train a third slower."""
+    width = step * round(units / step)
+    return width + step if width % 128 == 0 else width
 
 
 def within(value: float, least: float, most: float) -> float:

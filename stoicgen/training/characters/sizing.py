@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from stoicgen.machine import has_bfloat16
 from stoicgen.store.specs import CharacterSpec
 from stoicgen.text.corpus_statistics import StyleStatistics
 from stoicgen.training.characters.dataset import Dataset
@@ -12,8 +13,11 @@ LEARNING_RATES = {"muon": 0.025, "adam": 0.004, "sgd": 0.5}
 TUNING_RATE = 0.12  # of the above
 MOST_EPOCHS = {"scratch": 14, "items": 24, "tuning": 3.5}
 WIDTHS = {"lstm": 1, "gru": 1.12, "rnn": 1.9}  # that give each cell about as many weights
+LONG_RUN = 2_000_000  # characters to learn from, which give enough steps with a longer window too
+BFLOAT16_SPEED = 3.3  # of a processor that has it, over the one that sizes are fitted to
+START_SECONDS = 9  # that importing TensorFlow and compiling take
 SHORT_LIST = 10_000  # characters
-STEPS, TUNING_STEPS = 1400, 100  # that a member should have, where a smaller batch can give them
+STEPS, TUNING_STEPS = 1100, 100  # that a member should have, where a smaller batch can give them
 
 
 def fit_spec(
@@ -24,39 +28,43 @@ def fit_spec(
     characters, symbols = dataset.characters(spec.works), len(dataset.alphabet)
     is_items = dataset.kind == "items"
     is_short_list = is_items and characters < SHORT_LIST  # smaller tables do as well on it, and export at half the size
+    if seconds:
+        speed = BFLOAT16_SPEED if spec.precision != "float32" and has_bfloat16() else 1
+        seconds = speed * max(seconds - START_SECONDS, seconds / 4)
     spec = filled(
         spec,
         settings,
-        units=_units(spec, characters, symbols, seconds),
+        units=_units(spec, characters, symbols, seconds, is_items),
         embedding=24 if is_short_list else 64,
         contexts="3+word" if habits.has_words else "2",
         buckets=int(within(characters / 60, 1024 if is_short_list else 2048, 131_072)) | 1,
-        window=int(within(2 * habits.long_characters, 32, 512)) if is_items else 32,
         most_epochs=MOST_EPOCHS["tuning" if tuning else "items" if is_items else "scratch"],
         learning_rate=LEARNING_RATES[spec.optimiser] * (TUNING_RATE if tuning else 1),
     )
     affordable = seconds / seconds_per_symbol(spec.shapes(symbols, 0)) if seconds else math.inf
     trained = min(affordable, spec.most_epochs * characters)
+    window = int(within(2 * habits.long_characters, 32, 512)) if is_items else 48 if trained > LONG_RUN else 32
+    spec = filled(spec, settings, window=window)
     # The more often that it will read the text, the more a member must be kept from memorising it.
-    repeats = math.log2(max(1, trained / characters / 2.5))
+    repeats = math.log2(max(1, trained / characters / 1.2))
     spec = filled(
         spec,
         settings,
         batch=int(within(trained / (TUNING_STEPS if tuning else STEPS) / spec.window, 8 if tuning else 16, 128)),
         momentum=0.75 if spec.optimiser == "muon" and repeats < 1 and not tuning else 0.9,
-        dropout=round(0.25 if tuning else min(0.3, 0.05 * repeats**1.5), 2),
-        context_dropout=round(0.3 if tuning else min(0.4, 0.05 + 0.1 * repeats), 2),
+        dropout=round(0.25 if tuning else min(0.3, 0.1 * repeats), 2),
+        context_dropout=round(0.3 if tuning else min(0.4, 0.05 + 0.08 * repeats), 2),
     )
-    # Weights are forgotten over about an epoch.
-    decay = spec.batch * spec.window / characters / spec.learning_rate
+    # Weights are forgotten over an epoch or two.
+    decay = 0.7 * spec.batch * spec.window / characters / spec.learning_rate
     return filled(
         spec, settings, weight_decay=0.0 if tuning or spec.optimiser == "sgd" else round(within(decay, 0.05, 0.5), 3)
     )
 
 
-def _units(spec: CharacterSpec, characters: int, symbols: int, seconds: float | None) -> int:
+def _units(spec: CharacterSpec, characters: int, symbols: int, seconds: float | None, is_items: bool) -> int:
     """The best number of weights grows as the square root of the time, as far as the text can feed them."""
-    by_text = 260 * (characters / 1e6) ** 0.25
-    by_time = 200 * (seconds / 90) ** 0.25 / math.sqrt(1 + symbols / 3000) if seconds else 400
+    by_text = (260 if is_items else 380) * (characters / 1e6) ** 0.25
+    by_time = 230 * (seconds / 90) ** 0.3 / math.sqrt(1 + symbols / 3000) if seconds else 400
     per_layer = min(by_text, by_time) * WIDTHS[spec.cell] / math.sqrt(1.5 * spec.layers - 0.5)
-    return fast_width(within(per_layer, 48, 1000))
+    return fast_width(within(per_layer, 48, 1000), step=32 if per_layer > 128 else 16)
