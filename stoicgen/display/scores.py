@@ -17,6 +17,7 @@ MEANINGS = {
     "novelty": "nothing copied from the corpus",
     "substance": "words that say something, however few",
     "guide": "likelihood under the pretrained guide",
+    "topic": "a word of the topic",
     "grammar": "nothing that LanguageTool objects to",
 }
 

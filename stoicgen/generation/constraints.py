@@ -97,9 +97,12 @@ class Constraints:
             )
             lacking += len(tokens) - begun
             following.add(tokens[begun])
-        if self._topic and not self._topic.search(fold(text)):
+        if self.is_off_topic(text):
             return lacking + 1, self._topic_words | following
         return lacking, frozenset(following)
+
+    def is_off_topic(self, text: str) -> bool:
+        return self._topic is not None and not self._topic.search(fold(text))
 
     def check_opening(self, opening: str) -> None:
         """The seed's unfinished sentence must leave room for the wishes."""

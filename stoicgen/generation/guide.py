@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from stoicgen.generation.hypothesis import Hypothesis
 
 MOST_WORDS = 30_000  # of a corpus, the commonest, whose tokens the guide chooses among
-WEIGHT = 0.7  # the share of a word's log-probability that is the guide's, not the contestant's
+WEIGHT = 0.8  # the share of a word's log-probability that is the guide's, not the contestant's
 USUAL_BITS = 1.25  # a character, that a small language model spends on a sound sentence
 Proposed = list[list["Hypothesis"]]  # by contestant
 

@@ -14,6 +14,13 @@ REMEMBERED = 400  # characters of the text so far
 COMMON_WORDS, MOST_NAMES = 400, 8
 TOPIC_WORDS = 6
 LEAST_USES = 3  # in the corpus, of a word that stands in for a topic
+# Shown how sayings go, the guide prefers statements that stand alone to chat about the topic.
+SAYINGS = (
+    "The wisest sayings{}\n\n"
+    "On habit: Habit is a good servant, but it soon forgets its place.\n\n"
+    "On praise: He who lives for praise has put his peace in the hands of strangers.\n\n"
+    "On {}: "
+)
 RELATED = 'A dictionary of synonyms.\n\nWords that mean nearly the same as "{}": {},'
 
 
@@ -34,14 +41,14 @@ class GuidePrompt:
             people = f", with {', '.join(self._names)}" if self._names else ""
             heading = f"A passage{about} from a classic novel{people}.\n\n"
         else:
-            heading = f"The best quotations{about}{f' by {voice.title()}' if voice else ''}:\n\n"
+            heading = SAYINGS.format(f" of {voice.title()}" if voice else "", topic or "life")
         recent = before if len(before) <= REMEMBERED else before[-REMEMBERED:].partition(" ")[2]
         return heading + recent.lstrip("\n")
 
     def _nearest_words(self, topic: str) -> frozenset[str]:
         """The topic's own telling words, and those of the corpus that the guide most links with it."""
         lexicon, model = self._lexicon, self._model
-        telling = [word for word in words_of(topic) if lexicon.bits(word) > 0.85 * lexicon.entropy]
+        telling = [word for word in words_of(topic) if lexicon.bits(word) > 0.75 * lexicon.entropy]
         own = {word for word in telling if word in lexicon}
         if not topic or (own and min(map(lexicon.count, telling)) >= LEAST_USES):
             return frozenset(own)

@@ -13,7 +13,6 @@ import regex
 from stoicgen.inference.session import Floats
 from stoicgen.text.alphabet import UNKNOWN, Alphabet
 from stoicgen.text.lexicon import Lexicon
-from stoicgen.text.sentences import CLOSERS
 from stoicgen.text.words import LETTER, fold
 
 CACHED_BYTES = 40_000_000
@@ -42,16 +41,16 @@ class LexiconMask:
         return self._no_letters if is_whole else self.after(token)
 
     def towards(self, targets: Iterable[str], token: str) -> Floats:
-        """For a token that must spell one of some folded texts, perhaps in quotes or with punctuation after it."""
+        """For a token that must spell one of some folded texts, perhaps with punctuation after it."""
         mask = np.full_like(self._no_letters, -np.inf)
-        spelt = fold(token).lstrip(" " + "".join(CLOSERS))
+        spelt = fold(token).lstrip(" ")
         for target in targets:
             if spelt.startswith(target):
                 mask = np.maximum(mask, self._no_letters)
             elif target.startswith(spelt):
                 mask[self._symbols.get(target[len(spelt)], [])] = 0
         if not token.strip():
-            mask[[symbol for mark in ' “"‘' for symbol in self._symbols.get(mark, [])]] = 0
+            mask[self._symbols.get(" ", [])] = 0  # a line may be indented
         return mask
 
     def _continuations(self, prefix: str) -> Floats:

@@ -45,4 +45,4 @@ class Penalties:
 
 
 UNGUIDED = Penalties()
-GUIDED = Penalties(frequency=0.4, noise=0.1)
+GUIDED = Penalties(frequency=0.35, comma=-1.0, noise=0.1)

@@ -16,7 +16,7 @@ from stoicgen.generation.search import search
 from stoicgen.generation.state import GenerationState, Proposal
 from stoicgen.inference.ensemble_network import State
 from stoicgen.scoring.inputs import Sentence
-from stoicgen.scoring.jury import GUIDE
+from stoicgen.scoring.jury import GUIDE, TOPIC
 from stoicgen.text.alphabet import BOUNDARY
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ SEARCHES = 3
 SAMPLES = {"names": 15_000, "other": 400}  # drawn in a round with none fit to show, before giving up
 POOL_ROUNDS, POOL_DRAWS = 32, 4  # names are drawn for many rounds at once, so many for each contestant in each
 LONGEST_PARAGRAPH = 9  # sentences
+ON_TOPIC = 150  # characters after a mention of the topic, for which a text needs no other
 Prompts = list[tuple[Prompt, float]]  # one for each voice, with its chance
 
 
@@ -133,6 +134,8 @@ def _play(
         for each in proposals
     ]
     jury = run.jury.with_scorer(GUIDE, guide) if guide else run.jury
+    if run.constraints.is_off_topic(prompt.before[-ON_TOPIC:]):
+        jury = jury.with_scorer(TOPIC, lambda sentence, _: 0.1 if run.constraints.is_off_topic(sentence.text) else 1)
     ranked = sorted(zip(jury.score(sentences, run.context), proposals, strict=True), key=lambda pair: -pair[0].score)
     candidates: dict[str, Candidate] = {}
     for score, each in ranked:

@@ -37,7 +37,7 @@ UNGUIDED, GUIDED = Sizes(4, 18, 0, 18, 6), Sizes(10, 64, 12, 6, 1)
 EFFORTS = {"quick": 0.5, "normal": 1, "best": 3}
 OPENING_WORDS = 2
 OPENING_WEIGHT = 0.3  # of their scores. With more, the same few openings would always win
-LEAST_WORDS = {"unguided": (7, 10), "guided": (9, 12)}  # drawn from these each round. Short sentences make most sense
+LEAST_WORDS = {"unguided": (7, 10), "guided": (8, 11)}  # drawn from these each round. Short sentences make most sense
 SPREAD, OVERRUN = 2, 8  # words more that a search goes on for; and more again, until it has finished a sentence
 OFF_TOPIC = 0.4  # nats a word, for a sentence with none of the topic's words
 GLYPHS_A_WORD = 1.6
@@ -105,8 +105,9 @@ class BeamSearch:
     def keep(self, proposed: list[Hypothesis]) -> None:
         """Set the finished ones aside, and make the best of the rest the beam."""
         constraints, (least, enough, most) = self._run.constraints, self._lengths
-        for each in proposed:
-            if each.parent and self._step < OPENING_WORDS:
+        for each in proposed if self._step < OPENING_WORDS else ():
+            # An included word is charged in full, or it would always come first.
+            if each.parent and constraints.progress(each.text)[0] == constraints.progress(each.parent.text)[0]:
                 each.score -= (1 - OPENING_WEIGHT) * (each.score - each.parent.score)
         self._step += 1
         weight = self._step - (1 - OPENING_WEIGHT) * min(self._step, OPENING_WORDS)

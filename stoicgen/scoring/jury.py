@@ -21,7 +21,7 @@ from stoicgen.scoring.vocabulary import vocabulary
 SCORERS: dict[str, Scorer] = {
     each.__name__: each for each in (punctuation, repetition, vocabulary, fluency, coherence, novelty, substance)
 }
-GUIDE = "guide"  # the scorer that joins when there is a guide
+GUIDE, TOPIC = "guide", "topic"  # the scorers that join when there is one
 # From scripts/fit_weights.py.
 WEIGHTS = {
     "punctuation": 0.18,
@@ -54,7 +54,7 @@ class Jury:
         self._scorers = SCORERS | dict(scorers)
         self._given_weights = dict(weights)
         for name, weight in weights.items():
-            if name not in self._scorers and name != GUIDE:
+            if name not in self._scorers and name not in (GUIDE, TOPIC):
                 raise UsageError(f'there is no scorer "{name}"; expected one of {", ".join(self._scorers)}')
             if not 0 <= weight < math.inf:
                 raise UsageError(f"the weight of {name} is {weight}; expected 0 or more")
