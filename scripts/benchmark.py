@@ -11,6 +11,7 @@ import os
 import sys
 from pathlib import Path
 
+from benchmark_jury import jury
 from benchmark_quality import bundled, halving, multi30k, names, shakespeare, stoics, tuning
 from benchmark_sentences import sentences
 from benchmark_speed import guide, kinds, reading, scale, scoring, training, writing
@@ -18,7 +19,8 @@ from measuring import DATA
 
 SPEED = (writing, guide, training, reading, scoring, kinds, scale)
 PARTS = {
-    part.__name__: part for part in (*SPEED, shakespeare, halving, bundled, stoics, names, tuning, multi30k, sentences)
+    part.__name__: part
+    for part in (*SPEED, shakespeare, halving, bundled, stoics, names, tuning, multi30k, jury, sentences)
 }
 
 if __name__ == "__main__":

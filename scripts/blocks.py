@@ -24,7 +24,7 @@ def hold_out(corpus: Corpus, part_of: Callable[[str, int], str | None]) -> tuple
 
 
 def bundled_part(work: str, number: int) -> str | None:
-    """What the bundled ensemble never sees: "test" only measures it, and "fit" fits the scorers' weights."""
+    """What the bundled ensemble never sees: "test" only measures it, and "fit" is for choosing settings."""
     if number % 20 == 7 and work in ("meditations", "letters"):
         return "test"
     return "fit" if number % 60 == 33 else None

@@ -3,8 +3,10 @@
 import json
 import random
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 from conftest import TINY, assert_refused, pattern_text, run
@@ -12,9 +14,10 @@ from runs import FAKE_WORKER
 
 from stoicgen import Corpus, Ensemble, Grid, Settings, Trainer, export_model
 from stoicgen.errors import WishError
-from stoicgen.generation import search
+from stoicgen.generation import penalties, search
 from stoicgen.text.corpus_statistics import gather_statistics
 from stoicgen.text.phrases import SKETCH, Phrases
+from stoicgen.text.words import words_of
 from stoicgen.training.backends import process
 
 FIRST = "Ash Black Brad Carl Cold Dun East Fair Glen Hart Kings Lang Mar Nor Oak Red Stan Thorn Wal Whit".split()
@@ -172,3 +175,19 @@ def test_a_short_list_exports_under_500_kb(monkeypatch):
     made = Trainer(Corpus.from_text("\n".join(places(600)[:400]), "items")).train("run")
     export_model(made.path, "page")
     assert Path("page/model.onnx").stat().st_size < 500_000
+
+
+def test_a_real_name_beats_a_mash(names):
+    real, mash = names.score([places()[0], "zzzzqx"])
+    assert real.score > mash.score
+
+
+@pytest.mark.parametrize(
+    ("change", "is_sound"), [({}, True), ({"frequency": 0.9}, False), ({"frequency": 0, "repetition": -0.5}, False)]
+)
+def test_the_penalties_keep_sentences_fluent_and_varied(stoics, monkeypatch, change, is_sound):
+    monkeypatch.setattr(penalties, "UNGUIDED", replace(penalties.UNGUIDED, **change))
+    winners = [each.winner for each in stoics.rounds(sentences=10, random_seed=0, settings=Settings("quick"))]
+    words = [word for winner in winners for word in words_of(winner.text)]
+    figures = fmean(winner.parts["fluency"] for winner in winners), len(set(words)) / len(words)
+    assert (figures[0] > 0.7 and figures[1] > 0.54) == is_sound, figures

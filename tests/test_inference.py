@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from stoicgen.inference.ensemble_network import EnsembleNetwork
-from stoicgen.inference.mixture import fit_mixture
+from stoicgen.inference.mixture import best_mixture, fit_mixture
 from stoicgen.inference.reading import read_running_text
 from stoicgen.store.members import Member
 from stoicgen.store.specs import CharacterSpec
@@ -77,3 +77,11 @@ def test_a_context_table_in_8_bits_gives_what_its_values_give():
         panel = EnsembleNetwork([Member("member", member.spec, member.weights | table)], ALPHABET)
         found.append(panel.read(panel.start([0]), TEXT)[1])
     assert found[0] == pytest.approx(found[1], rel=1e-5)
+
+
+def test_a_mixtures_figure_is_not_measured_where_its_weights_were_fitted():
+    """Each member is lucky on every other symbol, which fitted weights could only overfit."""
+    lucky = np.log(np.tile([0.9, 0.1], 50)).astype(np.float16)
+    weights, bits = best_mixture([lucky, lucky[::-1]])
+    assert weights == pytest.approx([0.5, 0.5], abs=0.01)
+    assert bits > 1.5

@@ -74,3 +74,17 @@ def test_evaluation_charges_every_character_and_mixes_probabilities(stoics):
     weights = {member.name: member.mixture_weight for member in stoics.manifest.members}
     mean = sum(weights[name] * 2**-bits for name, bits in one.members.items())
     assert one.bits_per_char == pytest.approx(-math.log2(mean), abs=1e-4)
+
+
+def test_short_maxims_beat_salad_and_mash_but_a_filler_does_not_beat_them(stoics):
+    maxims = stoics.score(["Anger is a short madness.", "Life is short.", "No man is happy without virtue."])
+    rivals = stoics.score(
+        [
+            "Short is madness a anger.",
+            "Asd fjkl qwpe zxcv mnb poiu lkjh wert sdfg xcvb yuio hjkl.",
+            "The virtue of which fortune man is by nature not to wise death benefit and reason things.",
+            "What then?",
+        ]
+    )
+    assert min(each.score for each in maxims) > max(each.score for each in rivals)
+    assert not any("substance" in each.faults for each in maxims)

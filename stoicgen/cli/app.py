@@ -47,6 +47,7 @@ def main() -> None:
     """The one place that changes settings of the process, which here is our own."""
     # NumPy's threads would only spin beside the networks' own, and starting them takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A file or pipe has no encoding of its own, and the locale's could lose characters.

@@ -1,7 +1,6 @@
 """Options that several commands share, and what they lead to."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -70,7 +69,6 @@ def load_guide(ensemble: "Ensemble", name: str | None) -> None:
     """With any download announced and shown."""
     from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     columns = (BarColumn(), DownloadColumn(), TimeRemainingColumn())
     with Progress(*columns, console=console(), transient=True, disable=not console().is_interactive) as bar:
 

@@ -27,7 +27,11 @@ def from_logs(log_probabilities: NDArray[np.float16]) -> NDArray[np.float32]:
 
 
 def best_mixture(log_probabilities: list[NDArray[np.float16]]) -> tuple[NDArray[np.float32], float]:
-    """From each member's of the same symbols: the weights, and the bits a symbol that they give."""
+    """From each member's of the same symbols: the weights, and the bits a symbol that such weights give.
+
+    Each half of the symbols is measured with weights fitted on the other, so that the figure is held out too.
+    """
     probabilities = from_logs(np.stack(log_probabilities, axis=1))
-    weights = fit_mixture(probabilities)
-    return weights, mean_bits(probabilities @ weights)
+    halves = [probabilities[start::2] for start in range(min(2, len(probabilities)))]
+    mixed = [half @ fit_mixture(other) for half, other in zip(halves, reversed(halves), strict=True)]
+    return fit_mixture(probabilities), mean_bits(np.concatenate(mixed))

@@ -22,7 +22,6 @@ SCORERS: dict[str, Scorer] = {
     each.__name__: each for each in (punctuation, repetition, vocabulary, fluency, coherence, novelty, substance)
 }
 GUIDE, TOPIC = "guide", "topic"  # the scorers that join when there is one
-# From scripts/fit_weights.py.
 WEIGHTS = {
     "punctuation": 0.18,
     "repetition": 0.12,
