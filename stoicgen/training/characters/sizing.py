@@ -11,7 +11,7 @@ from stoicgen.training.sizing import fast_width, filled, seconds_per_symbol, wit
 
 LEARNING_RATES = {"muon": 0.025, "adam": 0.004, "sgd": 0.5}
 TUNING_RATE = 0.12  # of the above
-GRU_RATE = 0.6  # likewise, with Muon
+GRU_RATE = 0.6  # likewise, with Muon, but for a short run from scratch
 MOST_EPOCHS = {"scratch": 14, "items": 24, "tuning": 3.5}
 WIDTHS = {"lstm": 1, "gru": 1.12, "rnn": 1.9}  # that give each cell about as many weights
 LONG_RUN = 2_000_000  # characters to learn from, which give enough steps with a longer window too
@@ -29,10 +29,10 @@ def fit_spec(
     characters, symbols = dataset.characters(spec.works), len(dataset.alphabet)
     is_items = dataset.kind == "items"
     is_short_list = is_items and characters < SHORT_LIST  # smaller tables do as well on it, and export at half the size
-    is_muon_gru = (spec.cell, spec.optimiser) == ("gru", "muon")
     if seconds:
         speed = BFLOAT16_SPEED if spec.precision != "float32" and has_bfloat16() else 1
-        seconds = speed * max(seconds - START_SECONDS, seconds / 4)
+        # Under a minute, a smaller network with more steps does better still.
+        seconds = speed * within(seconds - START_SECONDS, seconds / 8, seconds**2 / 60)
     spec = filled(
         spec,
         settings,
@@ -43,12 +43,13 @@ def fit_spec(
         most_epochs=MOST_EPOCHS["tuning" if tuning else "items" if is_items else "scratch"],
         learning_rate=LEARNING_RATES[spec.optimiser]
         * (TUNING_RATE if tuning else 1)
-        * (GRU_RATE if is_muon_gru else 1),
+       ,
     )
     affordable = seconds / seconds_per_symbol(spec.shapes(symbols, 0)) if seconds else math.inf
     trained = min(affordable, spec.most_epochs * characters)
     window = int(within(2 * habits.long_characters, 32, 512)) if is_items else 48 if trained > LONG_RUN else 32
-    spec = filled(spec, settings, window=window)
+    is_slowed = (spec.cell, spec.optimiser) == ("gru", "muon") and (tuning or trained > LONG_RUN)
+    spec = filled(spec, settings, window=window, learning_rate=spec.learning_rate * (GRU_RATE if is_slowed else 1))
     # The more often that it will read the text, the more a member must be kept from memorising it.
     repeats = math.log2(max(1, trained / characters / 1.2))
     spec = filled(
