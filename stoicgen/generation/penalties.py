@@ -45,4 +45,4 @@ class Penalties:
 
 
 UNGUIDED = Penalties()
-GUIDED = Penalties(frequency=0.35, comma=-1.0, noise=0.1)
+GUIDED = Penalties(frequency=0.28, comma=-0.8, noise=0.05)

@@ -23,12 +23,12 @@ SCORERS: dict[str, Scorer] = {
 }
 GUIDE, TOPIC = "guide", "topic"  # the scorers that join when there is one
 WEIGHTS = {
-    "punctuation": 0.18,
-    "repetition": 0.12,
-    "vocabulary": 0.06,
-    "fluency": 0.2,
-    "coherence": 0.2,
-    "novelty": 0.1,
+    "punctuation": 0.24,
+    "repetition": 0.1,
+    "vocabulary": 0.05,
+    "fluency": 0.19,
+    "coherence": 0.19,
+    "novelty": 0.09,
     "substance": 0.14,
 }
 DEFAULT_WEIGHTS = WEIGHTS | {GUIDE: 1.0}

@@ -2,7 +2,7 @@
 
 from stoicgen.scoring.inputs import Context, Fault, Sentence, Verdict
 
-FUNCTION_WORD = 0.85  # of the bits of the corpus's average word: a word with fewer says nothing by itself
+FUNCTION_WORD = 0.9  # of the bits of the corpus's average word: a word with fewer says nothing by itself
 HALF = 0.3  # so much content, in average words, scores 1/2
 
 

@@ -151,7 +151,7 @@ def _habits(sample: str, kind: Kind, lexicon: Lexicon) -> StyleStatistics:
 
 
 def _percentiles(lengths: list[int]) -> tuple[int, ...]:
-    return tuple(np.percentile(lengths, np.arange(5, 100, 10), method="nearest").tolist()) if lengths else ()
+    return tuple(map(int, np.percentile(lengths, np.arange(5, 100, 10), method="nearest"))) if lengths else ()
 
 
 def find_abbreviations(sample: str) -> tuple[str, ...]:

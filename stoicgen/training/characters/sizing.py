@@ -41,9 +41,7 @@ def fit_spec(
         contexts="3+word" if habits.has_words else "2",
         buckets=int(within(characters / 60, 1024 if is_short_list else 2048, 131_072)) | 1,
         most_epochs=MOST_EPOCHS["tuning" if tuning else "items" if is_items else "scratch"],
-        learning_rate=LEARNING_RATES[spec.optimiser]
-        * (TUNING_RATE if tuning else 1)
-       ,
+        learning_rate=LEARNING_RATES[spec.optimiser] * (TUNING_RATE if tuning else 1),
     )
     affordable = seconds / seconds_per_symbol(spec.shapes(symbols, 0)) if seconds else math.inf
     trained = min(affordable, spec.most_epochs * characters)
