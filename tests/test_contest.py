@@ -2,7 +2,6 @@
 
 import json
 import random
-from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -106,7 +105,7 @@ def test_names_are_new_and_spelt_as_the_list_spells(names):
 def test_a_name_is_never_cut_to_fit(names):
     made = names.generate(sentences=20, random_seed=0, settings=Settings(max_chars=7)).text.split("\n")
     assert max(map(len, made)) <= 7
-    assert Counter(name.endswith(tuple(LAST)) for name in made)[True] >= 12
+    assert fmean(names.inspect(name).next["gru"]["\n"] for name in made) > 0.25  # in mid-word it is near 0
 
 
 def test_names_can_be_long_and_given_an_ending(names):

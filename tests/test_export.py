@@ -44,7 +44,7 @@ def places(tmp_path_factory):
     names = [stem + ending for stem in STEMS for ending in ENDINGS]
     random.Random(0).shuffle(names)
     (folder / "secret-plans.txt").write_text("\n".join(names), encoding="utf-8")
-    grid = Grid.from_dict({"epochs": 12, "members": [{"cell": "gru", "units": 32, "embedding": 16}]})
+    grid = Grid.from_dict({"epochs": 12, "members": [{"cell": "gru", "units": 32, "embedding": 16, "buckets": 4097}]})
     Trainer(Corpus.read(folder / "secret-plans.txt"), grid).train(folder / "run")
     return folder / "run"
 

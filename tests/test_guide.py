@@ -54,6 +54,10 @@ class FakeModel:
         return [FakeNode(self, sum(map(node.next_log_probability, tokens))) for node, tokens in continuations]
 
 
+def indifferent(piece):
+    return -2 if piece.endswith((".", "?")) else -3
+
+
 @pytest.fixture
 def guided(monkeypatch):
     def load(rate):
@@ -65,7 +69,7 @@ def guided(monkeypatch):
 
 
 def test_the_guide_chooses_only_among_each_contestants_own_words(guided, monkeypatch):
-    ensemble, _ = guided(lambda piece: -30 if piece.lower() in (" the", " of", " to") else -3)
+    ensemble, _ = guided(lambda piece: -30 if piece.lower() in (" the", " of", " to") else indifferent(piece))
     proposed, propose = {}, BeamSearch.propose
 
     def noting(self):
@@ -83,10 +87,10 @@ def test_the_guide_chooses_only_among_each_contestants_own_words(guided, monkeyp
 
 
 def test_the_guide_reads_the_topic_and_the_text_so_far_and_constraints_hold(guided):
-    ensemble, model = guided(lambda piece: -3)
+    ensemble, model = guided(indifferent)
     settings = Settings("quick", topic="anger", exclude=["is"], max_words=12)
     first, second = ensemble.generate("A man", 2, random_seed=0, settings=settings).rounds
-    assert "about anger" in model.prompts[-1]
+    assert "On anger:" in model.prompts[-1]
     assert model.prompts[-1].endswith(first.winner.text)
     assert "anger" in words_of(first.winner.text + " " + second.winner.text)
     assert all(len(words := words_of(each.winner.text)) <= 12 and "is" not in words for each in (first, second))
