@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from stoicgen.generation.hypothesis import COMMAS
 from stoicgen.generation.prompt import REMEMBERED, Prompt, as_corpus_has_it
 from stoicgen.generation.results import Candidate, Round
 from stoicgen.generation.sampling import sample
@@ -48,7 +49,7 @@ def running_text(run: GenerationState, prompts: Prompts, written: Sequence[str])
         said = prompt.opening + added
         _remember(run, said)
         in_paragraph += 1
-        ends = _ends_paragraph(run, state, number, in_paragraph)
+        ends = _ends_paragraph(run, state, said, number, in_paragraph)
         separator, in_paragraph = ("\n\n", 0) if ends else (run.context.unit.gap_after(said.rstrip()), in_paragraph)
         before = (prompt.before + said + separator)[-REMEMBERED:]
         prompt = Prompt(run.network.read(state, separator)[0], prompt.voice, before)
@@ -148,11 +149,12 @@ def _play(
     ][1]
 
 
-def _ends_paragraph(run: GenerationState, state: State, number: int, length: int) -> bool:
+def _ends_paragraph(run: GenerationState, state: State, said: str, number: int, length: int) -> bool:
     """Networks count poorly, so a stanza's length is drawn from the corpus's. A paragraph ends where they expect it."""
     unit, stanzas = run.context.unit, run.context.corpus.habits.stanza_lines
     if stanzas:
-        return bool(length >= run.reseeded(max(0, number + 1 - length), 1).random.choice(stanzas))
+        drawn = run.reseeded(max(0, number + 1 - length), 1).random.choice(stanzas)
+        return bool(length >= drawn * (2 if said[-1:] in COMMAS else 1))  # a comma needs a line after it
     chance = run.mixture @ run.network.read(state, unit.terminator)[0].probabilities[0, :, BOUNDARY]
     return bool(run.reseeded(number, 1).random.random() < chance) or (unit.ends_at_stop and length >= LONGEST_PARAGRAPH)
 
