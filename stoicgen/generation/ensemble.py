@@ -54,7 +54,7 @@ class Ensemble:
         self._network = EnsembleNetwork(active, alphabet)
         lexicon, has_words = self._corpus.lexicon, self._corpus.habits.has_words
         self._mask = cache(lambda invent: LexiconMask(alphabet, lexicon, may_invent=invent or not has_words))
-        self._guides: dict[str | None, Guide] = {}
+        self._guides: dict[str, Guide] = {}
         self._loading = threading.Lock()
 
     @classmethod
@@ -142,9 +142,10 @@ class Ensemble:
 
         if self._context().is_names:
             raise UsageError("a guide chooses among words, and these models make up names; leave out the guide")
+        name = name or DEFAULT_MODEL
         with self._loading:
             if name not in self._guides:
-                model = LanguageModel.load(name or DEFAULT_MODEL, on_download)
+                model = LanguageModel.load(name, on_download)
                 self._guides[name] = Guide(model, self._network, self._context())
             return self._guides[name]
 

@@ -27,8 +27,7 @@ class Guide:
     def __init__(self, model: LanguageModel, network: EnsembleNetwork, context: Context) -> None:
         self.name, self.model = model.name, model
         self.prompt = GuidePrompt(model, network, context)
-        lexicon = context.corpus.lexicon
-        words = [word for _, word in heapq.nlargest(MOST_WORDS, zip(lexicon.counts, lexicon.words, strict=True))]
+        words = context.corpus.lexicon.commonest(MOST_WORDS)
         capitalised = [word.capitalize() for word in words]
         marks = [each for each in network.alphabet.characters[1:] if not each.isalpha()][:60]
         pairs = (f"a{first}{second} {first}{second}a" for first in marks for second in ["", *marks])
@@ -80,7 +79,7 @@ class GuideReading:
 
     def prepare(self, sentences: list[Sentence]) -> None:
         texts = [sentence.text for sentence in sentences if sentence.text.strip()]
-        for start in range(0, len(texts), 16):  # attention grows with the square of a batch
+        for start in range(0, len(texts), 16):  # each node holds its keys and values until it is dropped
             batch = texts[start : start + 16]
             nodes = self.guide.model.extend([(self._root, self._tokens("", text)) for text in batch])
             self._bits |= {text: -node.log_probability / math.log(2) for text, node in zip(batch, nodes, strict=True)}

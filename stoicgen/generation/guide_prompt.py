@@ -1,6 +1,5 @@
 """What the guide is told of the text, which it has never read: its sort, its people, and the topic."""
 
-import heapq
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from stoicgen.inference.ensemble_network import EnsembleNetwork
 from stoicgen.pretrained.model import LanguageModel
 from stoicgen.scoring.inputs import Context
+from stoicgen.text.features import ANY_VOICE
 from stoicgen.text.words import words_of
 
 REMEMBERED = 400  # characters of the text so far
@@ -68,12 +68,11 @@ class GuidePrompt:
 
     def _find_names(self, network: EnsembleNetwork) -> list[str]:
         """Common words that the members expect with a capital, even in mid-sentence."""
-        counted = zip(self._lexicon.counts, self._lexicon.words, strict=True)
-        common = [word for _, word in heapq.nlargest(COMMON_WORDS, counted) if len(word) > 2 and word.isalpha()]
+        common = [word for word in self._lexicon.commonest(COMMON_WORDS) if len(word) > 2 and word.isalpha()]
         unusual = [word for word in common if len(self._model.tokens(f" {word}")) > 1]
         if not unusual:
             return []
-        state, _ = network.read(network.start([0]), "\nIt was with ")
+        state, _ = network.read(network.start([ANY_VOICE]), "\nIt was with ")
         texts = [f"{form} " for word in unusual for form in (word.capitalize(), word)]
         likelihoods = [np.log(each).sum() for each in network.read_each(state.take([0] * len(texts)), texts)[1]]
         is_name = np.greater(likelihoods[::2], likelihoods[1::2])

@@ -1,5 +1,6 @@
 """The words of a corpus, with their counts."""
 
+import heapq
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -25,6 +26,9 @@ class Lexicon:
     def count(self, word: str) -> int:
         index = bisect_left(self.words, word)
         return self.counts[index] if index < len(self.words) and self.words[index] == word else 0
+
+    def commonest(self, most: int) -> list[str]:
+        return [word for _, word in heapq.nlargest(most, zip(self.counts, self.words, strict=True))]
 
     def bits(self, word: str) -> float:
         """Its surprisal, by frequency alone. An unknown word counts as seen once."""
