@@ -88,6 +88,19 @@ def test_a_literal_with_no_place_follows_its_sentence(reversal_run):
     assert 'no place for "1984"' in found.notes[0]
 
 
+def test_a_word_that_brings_another_with_it_is_no_placeholder(reversal_run, monkeypatch):
+    placeholders = Translator.load(reversal_run)._search._placeholders
+    model = placeholders._model
+    (owl,) = model.source.encode(["owl"])
+
+    def log_probabilities(sources, targets):
+        """The owl is the surest to be copied, but its translation never ends there."""
+        return [np.array([0.0, -9] if source == owl else [-1.0, -1]) for source in sources]
+
+    monkeypatch.setattr(type(model), "log_probabilities", staticmethod(log_probabilities))
+    assert placeholders._words[-1] == "owl"
+
+
 def test_a_released_translator_copies_names_and_keeps_its_other_results(data):
     released = Translator.load(data / "format-1/translator")
     lines = {

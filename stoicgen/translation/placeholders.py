@@ -118,15 +118,20 @@ class Placeholders:
 
     @cached_property
     def _words(self) -> list[str]:
-        """By how surely each, alone, is translated as itself. A common word might also be written for another."""
+        """By how surely each, alone, is translated as itself and no more: "New" would bring "York" with it.
+
+        A common word might also be written for another.
+        """
         source, target = self._model.source, self._model.target
         written = {fold(word): token for word, token in reversed(target.words.items())}
         shared = [word for word in source.words if len(word) > 2 and word.isalpha() and fold(word) in written]
         shared = sorted(shared, key=lambda word: word not in self.names)[:MOST_TRIED]
-        targets = [[target.words.get(word, written[fold(word)]), END] for word in shared]
+        stop = self._spellings.get(".", [END])[0]
+        targets = [[target.words.get(word, written[fold(word)]), stop] for word in shared]
         logs = self._model.log_probabilities(source.encode(shared), targets)
         merits = {
-            word: float(each[0]) + (NAME_BONUS if word in self.names else COMMON_BONUS * (written[fold(word)] < COMMON))
+            word: float(each.sum())
+            + (NAME_BONUS if word in self.names else COMMON_BONUS * (written[fold(word)] < COMMON))
             for word, each in zip(shared, logs, strict=True)
         }
         return sorted(shared, key=merits.__getitem__, reverse=True)[:MOST_KEPT]
