@@ -4,7 +4,6 @@ import csv
 import re
 import string
 import textwrap
-from dataclasses import replace
 from pathlib import Path
 
 from stoicgen import Corpus, scrape
@@ -19,7 +18,10 @@ HEADING = 40  # characters
 
 
 def read_library(folder: Path, mirror: str | None = None) -> Corpus:
-    """Each book from NUMBER.txt or NUMBER.txt.gz, anywhere in the folder. Missing ones are scraped into it."""
+    """Each book from NUMBER.txt or NUMBER.txt.gz, anywhere in the folder. Missing ones are scraped into it.
+
+    Each author is a voice. None of those is shipped, but members that have learned many keep to a new one better.
+    """
     works = []
     with BOOKS.open(encoding="utf-8") as file:
         for book in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
@@ -28,19 +30,19 @@ def read_library(folder: Path, mirror: str | None = None) -> Corpus:
             path, *_ = found or scrape([f"gutenberg:{number}"], folder, mirror=mirror)
             text = _cleaned(Corpus.read(path, kind="verse" if book["shelf"] == "verse" else "prose").text)
             # Most of these files have a typewriter's marks, and most users' files have a printer's.
-            works.append(Work(f"{book['shelf']}-{number}", text if int(number) % 2 else _typeset(text)))
+            works.append(Work(f"{book['shelf']}-{number}", text if int(number) % 2 else _typeset(text), book["author"]))
     return Corpus(tuple(works), "prose", "library")
 
 
 def excerpts(library: Corpus, characters: int) -> tuple[Work, ...]:
-    """The same share of each book, from its middle, in whole paragraphs."""
+    """The same share of each book, from its middle, in whole paragraphs and with no voice."""
     share = characters / library.characters
 
     def middle(text: str) -> str:
         start, end = (text.rfind("\n\n", 0, int(len(text) * at)) for at in (0.5 - share / 2, 0.5 + share / 2))
         return text[start:end].strip("\n")
 
-    return tuple(replace(work, text=part + "\n") for work in library.works if (part := middle(work.text)))
+    return tuple(Work(work.name, part + "\n") for work in library.works if (part := middle(work.text)))
 
 
 def _cleaned(text: str) -> str:
