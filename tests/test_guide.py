@@ -12,6 +12,7 @@ from conftest import assert_refused, run
 from tiny_guide import tiny_guide_folder
 
 from stoicgen import Ensemble, Settings
+from stoicgen.generation.hypothesis import Hypothesis
 from stoicgen.generation.search import BeamSearch
 from stoicgen.pretrained.model import LanguageModel
 from stoicgen.text.words import words_of
@@ -38,7 +39,7 @@ class FakeModel:
         self.rate, self.token_texts, self.prompts, self._numbers = rate, [], [], {}
 
     def tokens(self, text):
-        for piece in (pieces := [f" {word}" for word in text.split()] or ["\n"]):
+        for piece in (pieces := [f" {word}" for word in text.split()] + ["\n"] * text.endswith("\n")):
             if self._numbers.setdefault(piece, len(self._numbers)) == len(self.token_texts):
                 self.token_texts.append(piece)
         return [self._numbers[piece] for piece in pieces]
@@ -94,6 +95,16 @@ def test_the_guide_reads_the_topic_and_the_text_so_far_and_constraints_hold(guid
     assert model.prompts[-1].endswith(first.winner.text)
     assert "anger" in words_of(first.winner.text + " " + second.winner.text)
     assert all(len(words := words_of(each.winner.text)) <= 12 and "is" not in words for each in (first, second))
+
+
+@pytest.mark.parametrize(("start", "going_on", "ended"), [("So ", "So it ", "So it"), ("紅", "紅樓", "紅")])
+def test_the_guide_has_a_say_in_where_a_line_ends(guided, start, going_on, ended):
+    ensemble, _ = guided(lambda piece: -20 if piece == "\n" else -1)
+    ensemble.manifest.kind = "verse"
+    parent = Hypothesis(start, (), (), "")
+    proposed = [Hypothesis(text, (), (), "", is_finished=text == ended, parent=parent) for text in (going_on, ended)]
+    ensemble.load_guide().reading("").rescore([proposed], 2, lambda _: 0)
+    assert proposed[1].score < proposed[0].score - 10
 
 
 def test_a_topic_that_the_corpus_lacks_gets_its_nearest_words(guided):

@@ -183,8 +183,6 @@ def test_text_stays_text(model):
     model.tokens(" anger").append(1)
     [anger] = model.tokens(" anger")
     assert model.token_texts[anger] == " anger"
-    stored = load_file("tiny/model.safetensors")["model.embed_tokens.weight"]
-    assert np.array_equal(model.embeddings([anger, 1]), stored[[anger, 1]])
 
 
 def test_sentencepiece_adds_no_space_to_a_piece():

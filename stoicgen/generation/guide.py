@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -25,7 +25,7 @@ class Guide:
     """For one ensemble."""
 
     def __init__(self, model: LanguageModel, network: EnsembleNetwork, context: Context) -> None:
-        self.name, self.model = model.name, model
+        self.name, self.model, self.terminator = model.name, model, context.unit.terminator
         self.prompt = GuidePrompt(model, network, context)
         words = context.corpus.lexicon.commonest(MOST_WORDS)
         capitalised = [word.capitalize() for word in words]
@@ -63,7 +63,7 @@ class GuideReading:
     def rescore(self, proposed: Proposed, most: int, group: Callable[[str], int]) -> Proposed:
         """About `most` of each contestant's hypotheses, shared among its groups, with the guide's part in the score."""
         parents = {each.parent.text for own in proposed for each in own if each.parent}
-        self._run({text: ("", text) for text in parents if text not in self._nodes})  # the seed's opening
+        self._run(("", text) for text in parents if text not in self._nodes)  # the seed's opening
         self._nodes = {text: self._nodes[text] for text in {"", *parents}}
         chosen = []
         for own in proposed:
@@ -72,16 +72,17 @@ class GuideReading:
                 groups[group(each.text)].append(each)
             share = math.ceil(most / max(1, len(groups)))
             chosen.append([each for found in groups.values() for each in heapq.nlargest(share, found, self._estimate)])
-        self._run({each.text: (each.parent.text, each.token) for own in chosen for each in own if each.parent})
-        for each in (each for own in chosen for each in own):
-            each.score += WEIGHT * (self._nodes[each.text].log_probability - each.log_probability)
+        steps = {each: (each.parent.text, self._added(each)) for own in chosen for each in own if each.parent}
+        self._run(steps.values())
+        for each, step in steps.items():
+            each.score += WEIGHT * (self._nodes["".join(step)].log_probability - each.log_probability)
         return chosen
 
     def prepare(self, sentences: list[Sentence]) -> None:
-        texts = [sentence.text for sentence in sentences if sentence.text.strip()]
+        texts, end = [sentence.text for sentence in sentences if sentence.text.strip()], self.guide.terminator
         for start in range(0, len(texts), 16):  # each node holds its keys and values until it is dropped
             batch = texts[start : start + 16]
-            nodes = self.guide.model.extend([(self._root, self._tokens("", text)) for text in batch])
+            nodes = self.guide.model.extend([(self._root, self._tokens("", text + end)) for text in batch])
             self._bits |= {text: -node.log_probability / math.log(2) for text, node in zip(batch, nodes, strict=True)}
 
     def __call__(self, sentence: Sentence, context: Context) -> float:
@@ -91,16 +92,20 @@ class GuideReading:
         """The guide's last prediction gives every word's first token for free, so that only the best need be run."""
         assert hypothesis.parent
         before = hypothesis.parent.text
-        first = self._nodes[before].next_log_probability(self._tokens(before, hypothesis.token)[0])
+        first = self._nodes[before].next_log_probability(self._tokens(before, self._added(hypothesis))[0])
         return hypothesis.score + WEIGHT * (first - 0.8 * hypothesis.log_probability)
+
+    def _added(self, hypothesis: "Hypothesis") -> str:
+        """With the newline that ends a line, so that the guide has a say in where it ends."""
+        return hypothesis.token + self.guide.terminator * hypothesis.is_finished
 
     def _tokens(self, before: str, token: str) -> list[int]:
         """Our tokens end with their space, and the guide's start with it."""
         gap = " " * before.endswith(" ") if before else self._gap
-        return self.guide.model.tokens(gap + (token.rstrip(" ") or "\n"))
+        return self.guide.model.tokens(gap + token.rstrip(" ") if token.strip() else "\n")
 
-    def _run(self, wanted: dict[str, tuple[str, str]]) -> None:
-        """Each text is a parent's and a token."""
-        if wanted:
+    def _run(self, steps: Iterable[tuple[str, str]]) -> None:
+        """Each step is a parent's text and a token."""
+        if wanted := {"".join(step): step for step in steps}:
             nodes = self.guide.model.extend((self._nodes[each[0]], self._tokens(*each)) for each in wanted.values())
             self._nodes |= dict(zip(wanted, nodes, strict=True))

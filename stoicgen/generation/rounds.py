@@ -144,9 +144,8 @@ def _play(
             each.contestant, Candidate(prompt.typed + each.added, each.contestant, score.score, score.parts)
         )
     credit = run.guide.name if run.guide else None
-    return Round([*candidates.values()], separator, prompt.voice, run.random_seed, credit, [*run.contestants]), ranked[
-        0
-    ][1]
+    round_ = Round([*candidates.values()], separator, prompt.voice, run.random_seed, credit, [*run.contestants])
+    return round_, ranked[0][1]
 
 
 def _ends_paragraph(run: GenerationState, state: State, said: str, number: int, length: int) -> bool:

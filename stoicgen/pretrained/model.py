@@ -4,10 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
-from numpy.typing import ArrayLike
-
 from stoicgen.errors import GuideError
-from stoicgen.inference.session import Floats
 from stoicgen.pretrained import tree
 from stoicgen.pretrained.checkpoint import TOKENISER, Checkpoint, card_languages
 from stoicgen.pretrained.conversion import load_converted
@@ -50,9 +47,6 @@ class LanguageModel:
     def token_texts(self) -> list[str]:
         """By token. A special token's is empty, and part of a character is U+FFFD."""
         return [self.decode([token]) for token in range(self._tokeniser.size)]
-
-    def embeddings(self, tokens: ArrayLike) -> Floats:
-        return self._network.embedding[tokens]
 
     def vocabulary(self, tokens: Iterable[int] | None = None) -> Vocabulary:
         """The head for just these tokens, or for all. It takes a moment to make, so keep it."""

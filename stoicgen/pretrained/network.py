@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stoicgen.errors import GuideError
-from stoicgen.inference.session import Floats, onnxruntime  # type: ignore[attr-defined]  # with its telemetry off
+from stoicgen.inference.onnx_graph import Graph
+from stoicgen.inference.session import Floats, Session
 from stoicgen.machine import usable_cores
 from stoicgen.pretrained.checkpoint import Checkpoint
 from stoicgen.pretrained.conversion import FIRST_TOKEN, GRAPH
@@ -28,21 +29,8 @@ def enough_memory() -> Iterator[None]:
         raise
 
 
-class ThreadedSession:
-    def __init__(self, graph: Path | bytes) -> None:
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.enable_mem_pattern = False  # no two calls have the same shapes
-        options.intra_op_num_threads = min(usable_cores(), MOST_THREADS)
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # between calls, the cores are others'
-        options.add_session_config_entry("session.intra_op.spin_duration_us", "50")  # longer slows a busy machine
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], enable_fallback=False)
-        self._session._model_bytes = None  # a copy of the weights, kept only to fall back on another provider
-
-    def run(self, feed: dict[str, NDArray[Any]]) -> list[Floats]:
-        outputs: list[Floats] = self._session.run(None, feed)
-        return outputs
+def threaded_session(graph: Graph | Path) -> Session:
+    return Session(graph, min(usable_cores(), MOST_THREADS))
 
 
 class Network:
@@ -53,7 +41,7 @@ class Network:
         with (converted / FIRST_TOKEN).open("rb") as file, np.load(file) as first:
             self.first_cache: Floats = first["cache"]
             self.first_hidden: Floats = first["hidden"]
-        self._session = ThreadedSession(converted / GRAPH)
+        self._session = threaded_session(converted / GRAPH)
 
     def run(
         self, tokens: Sequence[int], positions: Sequence[int], past: Floats, visible: NDArray[np.bool_]

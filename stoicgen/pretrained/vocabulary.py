@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from stoicgen.inference.onnx_graph import Graph
 from stoicgen.inference.session import Floats
 from stoicgen.pretrained.checkpoint import Tensor
-from stoicgen.pretrained.network import ThreadedSession
+from stoicgen.pretrained.network import threaded_session
 from stoicgen.pretrained.products import product, quantised, rotate, rotated
 
 ROWS_AT_ONCE = 1024
@@ -37,9 +37,9 @@ class Vocabulary:
         self._head = head
         # What all rows share changes no probability, and would use up their 8 bits.
         self._centre = head[self.tokens[:: 1 + len(self.tokens) // ROWS_AT_ONCE]].mean(axis=0)
-        self._session = ThreadedSession(self._graph())
+        self._session = threaded_session(self._graph())
 
-    def _graph(self) -> bytes:
+    def _graph(self) -> Graph:
         parts = np.split(self.tokens, range(ROWS_AT_ONCE, len(self.tokens), ROWS_AT_ONCE))
         levels, scales = zip(*(quantised(rotated(self._head[part] - self._centre).T) for part in parts), strict=True)
         graph = Graph()
@@ -47,7 +47,7 @@ class Vocabulary:
         logits = product(graph, hidden, (np.concatenate(levels, axis=1), np.concatenate(scales)))
         graph.output(graph.op("LogSoftmax", logits))
         graph.output(graph.op("Gather", logits, np.array(0, np.int64), axis=1))
-        return graph.serialise()
+        return graph
 
     def __len__(self) -> int:
         return len(self.tokens)

@@ -30,9 +30,8 @@ def fit_spec(
     is_items = dataset.kind == "items"
     is_short_list = is_items and characters < SHORT_LIST  # smaller tables do as well on it, and export at half the size
     if seconds:
-        speed = BFLOAT16_SPEED if spec.precision != "float32" and has_bfloat16() else 1
         # Under a minute, a smaller network with more steps does better still.
-        seconds = speed * within(seconds - START_SECONDS, seconds / 8, seconds**2 / 60)
+        seconds = speed_up(spec) * within(seconds - START_SECONDS, seconds / 8, seconds**2 / 60)
     spec = filled(
         spec,
         settings,
@@ -63,6 +62,10 @@ def fit_spec(
     return filled(
         spec, settings, weight_decay=0.0 if tuning or spec.optimiser == "sgd" else round(within(decay, 0.05, 0.5), 3)
     )
+
+
+def speed_up(spec: CharacterSpec) -> float:
+    return BFLOAT16_SPEED if spec.precision != "float32" and has_bfloat16() else 1
 
 
 def _units(spec: CharacterSpec, characters: int, symbols: int, seconds: float | None, is_items: bool) -> int:

@@ -25,7 +25,7 @@ from stoicgen.training.characters.base_model import default_base, initial_weight
 from stoicgen.training.characters.dataset import Dataset
 from stoicgen.training.characters.resuming import find_begun_run
 from stoicgen.training.characters.sample import sample
-from stoicgen.training.characters.sizing import fit_spec
+from stoicgen.training.characters.sizing import fit_spec, speed_up
 from stoicgen.training.grid import Grid, GridMember
 from stoicgen.training.task import Task, bigram_bits
 
@@ -96,6 +96,9 @@ class CharacterTask(Task[CharacterSpec, Ensemble]):
 
     def epoch_symbols(self, spec: CharacterSpec) -> int:
         return self.dataset.characters(spec.works)
+
+    def seconds_per_symbol(self, spec: CharacterSpec) -> float:
+        return super().seconds_per_symbol(spec) / speed_up(spec)
 
     def activations(self, spec: CharacterSpec) -> int:
         each = 30 * spec.units * spec.layers + 4 * len(self.dataset.alphabet) + 8 * spec.embedding
