@@ -105,6 +105,18 @@ def test_every_kind_of_member_gives_what_it_gives_in_python():
     assert b"microsoft" not in model
 
 
+def test_a_large_table_is_exported_in_8_bits():
+    spec, rng = CharacterSpec(units=8, embedding=64, buckets=65_537), np.random.default_rng(0)
+    arrays = {
+        name: rng.normal(0, 0.2, shape).astype(np.float16) for name, shape in spec.shapes(len(ALPHABET), 0).items()
+    }
+    members, weights = [Member("large", spec, arrays)], np.ones(1, np.float32)
+    model = mixture_graph(members, weights, ALPHABET, ANY_VOICE).serialise()
+    assert len(model) < 0.55 * arrays["contexts"].nbytes
+    found = onnx_probabilities(model, sum(state_widths(members)), ALPHABET, TEXT)
+    assert found == pytest.approx(python_probabilities(members, weights, ALPHABET, TEXT), rel=0.01)
+
+
 def test_an_export_is_small_and_names_nothing_private(places):
     result = run("export", "--models", places, "--out", "web/site")
     assert result.returncode == 0, result.stderr

@@ -7,9 +7,12 @@ from stoicgen.inference.network import add_step
 from stoicgen.inference.onnx_graph import ELEMENT_TYPES, Graph
 from stoicgen.inference.session import Floats
 from stoicgen.store.members import Member
+from stoicgen.store.quantisation import TABLE, quantised
 from stoicgen.store.specs import CharacterSpec
 from stoicgen.text.alphabet import Alphabet
 from stoicgen.text.features import REACH
+
+LARGE_TABLE = 4_000_000  # numbers. Members tuned from the bundled ones have such tables, in 16 bits
 
 
 def state_widths(members: list[Member[CharacterSpec]]) -> list[int]:
@@ -32,6 +35,8 @@ def mixture_graph(members: list[Member[CharacterSpec]], weights: Floats, alphabe
     for member, weight in zip(members, weights, strict=True):
         own = [next(parts) for _ in range(member.spec.layers * member.spec.states)]
         in_voice = member.weights | {"voices": member.weights["voices"][[voice]]}
+        if TABLE in in_voice and in_voice[TABLE].size > LARGE_TABLE:
+            in_voice = quantised(in_voice)
         probabilities, after = add_step(graph, member.spec, in_voice, features, own)
         weighted.append(op("Mul", probabilities, np.array(weight, np.float32)))
         next_state += after
