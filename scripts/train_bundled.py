@@ -7,7 +7,6 @@ Books of scripts/library.tsv that the first folder lacks are scraped into it. Th
 """
 
 import argparse
-import json
 import re
 import shutil
 from collections import Counter
@@ -28,7 +27,7 @@ from stoicgen.text.corpus_statistics import gather_statistics
 from stoicgen.text.phrases import SKETCH, Phrases
 from stoicgen.text.words import words_of
 
-EXCERPTS = 3_000_000  # characters of the library that are read again beside the Stoics
+EXCERPTS = 1_200_000  # characters of the library that are read again beside the Stoics
 COMMON_WORDS = 3000
 NOT_WORD = re.compile(r"[^aio]|[ivx]{2,}|chapter|de|re|st")  # from headings, and pieces of names
 
@@ -43,11 +42,12 @@ def meet_stoics(library: Corpus, stoics: Corpus, base: Path, out: Path) -> None:
 
 
 def package(run: Path, library: Corpus, stoics: Corpus, out: Path) -> None:
-    """With 8-bit tables, no checkpoints, and the Stoics' lexicon and phrases. Of the library, only a sketch."""
+    """With 8-bit tables, and the Stoics' lexicon and phrases. Of the library, only a sketch and its common words."""
     trained = Folder.open(run)
     own = gather_statistics([work.text for work in stoics.works], stoics.kind, [work.voice for work in stoics.works])
     runs = gather_statistics([work.text for work in library.works], "prose").phrases.runs
-    own = replace(own, phrases=Phrases(own.phrases.pairs, np.union1d(own.phrases.runs, runs[runs < SKETCH])))
+    phrases = Phrases(own.phrases.pairs, np.union1d(own.phrases.runs, runs[runs < SKETCH]))
+    own = replace(own, phrases=phrases, library_rates=common_words(library))
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir()
     folder = Folder(out, trained.manifest.model_copy(update={"habits": own.habits}, deep=True))
@@ -80,7 +80,6 @@ def main() -> None:
     train(library, "library.yaml", "scratch", arguments.runs / "library")
     meet_stoics(library, stoics, arguments.runs / "library", arguments.runs / "stoics")
     package(arguments.runs / "stoics", library, stoics, bundled.MODELS)
-    bundled.COMMON_WORDS.write_text(json.dumps(common_words(library), separators=(",", ":")) + "\n", "utf-8")
     size = sum(path.stat().st_size for path in bundled.MODELS.iterdir())
     print(f"{size / 1e6:.1f} MB;", Ensemble.load().evaluate(parts["test"]))
 

@@ -93,7 +93,9 @@ def test_the_guide_reads_the_topic_and_the_text_so_far_and_constraints_hold(guid
     first, second = ensemble.generate("A man", 2, random_seed=0, settings=settings).rounds
     assert "On anger:" in model.prompts[-1]
     assert model.prompts[-1].endswith(first.winner.text)
-    assert "anger" in words_of(first.winner.text + " " + second.winner.text)
+    on_topic = ensemble.load_guide().prompt.topic_words("anger")
+    assert "anger" in on_topic
+    assert on_topic & set(words_of(first.winner.text + " " + second.winner.text))
     assert all(len(words := words_of(each.winner.text)) <= 12 and "is" not in words for each in (first, second))
 
 
@@ -105,6 +107,13 @@ def test_the_guide_has_a_say_in_where_a_line_ends(guided, start, going_on, ended
     proposed = [Hypothesis(text, (), (), "", is_finished=text == ended, parent=parent) for text in (going_on, ended)]
     ensemble.load_guide().reading("").rescore([proposed], 2, lambda _: 0)
     assert proposed[1].score < proposed[0].score - 10
+
+
+def test_every_contestant_finishes_though_the_guide_would_rather_go_on(guided):
+    ensemble, _ = guided(lambda piece: -9 if piece.endswith((".", "?", "!")) else -3)
+    (round_,) = ensemble.rounds("A man", 1, random_seed=0, settings=Settings(guide=True))
+    assert len(round_.candidates) == len(ensemble.members) + 1
+    assert len(words_of(round_.winner.text)) <= 15
 
 
 def test_a_topic_that_the_corpus_lacks_gets_its_nearest_words(guided):

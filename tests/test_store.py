@@ -118,4 +118,6 @@ def test_folders_of_format_1_give_what_they_gave(data):
 
 
 def test_the_bundled_ensemble_is_within_its_size():
-    assert sum(path.stat().st_size for path in bundled.MODELS.iterdir()) <= 15_000_000
+    sizes = [path.stat().st_size for path in bundled.MODELS.iterdir()]
+    assert sum(sizes) <= 45_000_000
+    assert max(sizes) <= 25_000_000

@@ -5,4 +5,3 @@ from pathlib import Path
 MODELS = Path(__file__).parent / "models"
 GRIDS = Path(__file__).parent / "grids"
 EXAMPLE = Path(__file__).parent / "example.txt"
-COMMON_WORDS = Path(__file__).parent / "common-words.json"  # each one's uses in a million words

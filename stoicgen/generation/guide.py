@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MOST_WORDS = 30_000  # of a corpus, the commonest, whose tokens the guide chooses among
 WEIGHT = 0.8  # the share of a word's log-probability that is the guide's, not the contestant's
+ENDINGS = 2  # finished hypotheses that are read at each step. Among the rest, they would seldom get a place
 USUAL_BITS = 1.25  # a character, that a small language model spends on a sound sentence
 Proposed = list[list["Hypothesis"]]  # by contestant
 
@@ -69,9 +70,12 @@ class GuideReading:
         for own in proposed:
             groups = defaultdict(list)
             for each in own:
-                groups[group(each.text)].append(each)
-            share = math.ceil(most / max(1, len(groups)))
-            chosen.append([each for found in groups.values() for each in heapq.nlargest(share, found, self._estimate)])
+                groups[each.is_finished, group(each.text)].append(each)
+            share = math.ceil(most / max(1, sum(not is_finished for is_finished, _ in groups)))
+            best = (
+                heapq.nlargest(ENDINGS if key[0] else share, found, self._estimate) for key, found in groups.items()
+            )
+            chosen.append([each for found in best for each in found])
         steps = {each: (each.parent.text, self._added(each)) for own in chosen for each in own if each.parent}
         self._run(steps.values())
         for each, step in steps.items():

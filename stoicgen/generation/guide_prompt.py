@@ -12,7 +12,8 @@ from stoicgen.text.words import words_of
 
 REMEMBERED = 400  # characters of the text so far
 COMMON_WORDS, MOST_NAMES = 400, 8
-TOPIC_WORDS = 6
+TOPIC_WORDS = 4
+TELLING = 0.75  # of the bits of the corpus's average word
 LEAST_USES = 3  # in the corpus, of a word that stands in for a topic
 # Shown how sayings go, the guide prefers statements that stand alone to chat about the topic.
 SAYINGS = (
@@ -21,7 +22,11 @@ SAYINGS = (
     "On praise: He who lives for praise has put his peace in the hands of strangers.\n\n"
     "On {}: "
 )
-RELATED = 'A dictionary of synonyms.\n\nWords that mean nearly the same as "{}": {},'
+RELATED = (
+    'Words to do with "music": musical, song, sing, melody.\n'
+    'Words to do with "war": soldier, fight, battle, enemy.\n'
+    'Words to do with "{}":'
+)
 
 
 class GuidePrompt:
@@ -46,21 +51,19 @@ class GuidePrompt:
         return heading + recent.lstrip("\n")
 
     def _nearest_words(self, topic: str) -> frozenset[str]:
-        """The topic's own telling words, and those of the corpus that the guide most links with it."""
+        """The topic's own words, and those that the guide most links with it: "poor" may fit where "poverty" can't."""
         lexicon, model = self._lexicon, self._model
-        telling = [word for word in words_of(topic) if lexicon.bits(word) > 0.75 * lexicon.entropy]
-        own = {word for word in telling if word in lexicon}
-        if not topic or (own and min(map(lexicon.count, telling)) >= LEAST_USES):
-            return frozenset(own)
-        usable = {word for word, count in zip(lexicon.words, lexicon.counts, strict=True) if count >= LEAST_USES}
+        telling = {word for word in lexicon.words if lexicon.bits(word) > TELLING * lexicon.entropy}
+        own = telling.intersection(words_of(topic))
+        usable = {word for word in telling if lexicon.count(word) >= LEAST_USES}
         words = {
             token: text[1:] for token, text in enumerate(model.token_texts) if text[1:] in usable and text[0] == " "
         }
-        if not words:
+        if not words or not topic:
             return frozenset(own)
         tokens = np.array(list(words))
         asked, neutral = (
-            model.read(model.tokens(RELATED.format(each, each)), None).next_log_probabilities(tokens)
+            model.read(model.tokens(RELATED.format(each)), None).next_log_probabilities(tokens)
             for each in (topic, "thing")
         )
         nearest = tokens[np.argsort(0.5 * neutral - asked)[:TOPIC_WORDS]]

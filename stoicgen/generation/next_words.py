@@ -80,7 +80,8 @@ class NextWords:
 
     def _chances(self, state: State) -> Floats:
         """(rows, symbols). In prose, the end of a paragraph counts as a space: which it is, is decided later."""
-        chances: Floats = self._weights @ state.probabilities
+        # A geometric mean, so that the consensus avoids what any member doubts.
+        chances: Floats = np.exp(self._weights @ np.log(state.probabilities + TINY))
         if self._run.context.unit.ends_at_stop:
             if " " in self._characters:
                 chances[:, self._characters.index(" ")] += chances[:, BOUNDARY]

@@ -37,9 +37,9 @@ UNGUIDED, GUIDED = Sizes(4, 18, 0, 18, 6), Sizes(10, 64, 12, 6, 1)
 EFFORTS = {"quick": 0.5, "normal": 1, "best": 3}
 OPENING_WORDS = 2
 OPENING_WEIGHT = 0.3  # of their scores. With more, the same few openings would always win
-LEAST_WORDS = {"unguided": (7, 10), "guided": (8, 11)}  # drawn from these each round. Short sentences make most sense
+LEAST_WORDS = {"unguided": (7, 10), "guided": (9, 13)}  # drawn from these each round. Short sentences make most sense
 SPREAD, OVERRUN = 2, 8  # words more that a search goes on for; and more again, until it has finished a sentence
-OFF_TOPIC = 0.4  # nats a word, for a sentence with none of the topic's words
+OFF_TOPIC = 0.3  # nats a word, for a sentence with none of the topic's words
 GLYPHS_A_WORD = 1.6
 
 
@@ -100,11 +100,11 @@ class BeamSearch:
                 found += spell(rows, run.mask.after, max(sizes.beam, sizes.proposals // len(groups)))
             if wanted and (self._step or not self._typed):
                 found += spell(rows, cache(partial(run.mask.towards, wanted)), max(4, sizes.beam // 2))
-        return list({each.text: each for each in found}.values())
+        return list({each.text: each for each in found if not each.is_finished or self._is_fit(each)}.values())
 
     def keep(self, proposed: list[Hypothesis]) -> None:
         """Set the finished ones aside, and make the best of the rest the beam."""
-        constraints, (least, enough, most) = self._run.constraints, self._lengths
+        constraints, (_, enough, most) = self._run.constraints, self._lengths
         for each in proposed if self._step < OPENING_WORDS else ():
             # An included word is charged in full, or it would always come first.
             if each.parent and constraints.progress(each.text)[0] == constraints.progress(each.parent.text)[0]:
@@ -116,7 +116,7 @@ class BeamSearch:
             lacking = constraints.progress(each.text)[0]
             if not each.is_finished:
                 groups[lacking].append(each)
-            elif len(each.words) >= least and constraints.allow(each.text) and constraints.is_new(each.text):
+            else:
                 self._finished.append((each.score / weight - OFF_TOPIC * lacking, each.text))
         longest = enough if self._finished else most
         best = (each for group in groups.values() for each in group[: self._sizes.beam])
@@ -126,3 +126,7 @@ class BeamSearch:
 
     def best(self) -> list[str]:
         return [text for _, text in heapq.nlargest(self._sizes.finalists, self._finished)]
+
+    def _is_fit(self, finished: Hypothesis) -> bool:
+        constraints, text = self._run.constraints, finished.text
+        return len(finished.words) >= self._lengths[0] and constraints.allow(text) and constraints.is_new(text)

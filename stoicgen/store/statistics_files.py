@@ -19,8 +19,8 @@ LEXICON, PAIRS, RUNS = "lexicon.json", "pairs.npy", "runs.npy"
 def read_statistics(folder: Folder[CharacterManifest]) -> CorpusStatistics:
     words = json.loads(folder.checked_file(LEXICON).read_bytes())
     pairs, runs = (np.load(folder.checked_file(name), mmap_mode="r") for name in (PAIRS, RUNS))
-    lexicon = Lexicon(words["words"], words["counts"])
-    return CorpusStatistics(lexicon, Phrases(pairs, runs), folder.manifest.habits, words["foreign"])
+    lexicon, habits = Lexicon(words["words"], words["counts"]), folder.manifest.habits
+    return CorpusStatistics(lexicon, Phrases(pairs, runs), habits, words["foreign"], words.get("library", {}))
 
 
 def write_statistics(folder: Folder[CharacterManifest], statistics: CorpusStatistics) -> None:
@@ -28,6 +28,7 @@ def write_statistics(folder: Folder[CharacterManifest], statistics: CorpusStatis
         "words": statistics.lexicon.words,
         "counts": statistics.lexicon.counts,
         "foreign": statistics.foreign_words,
+        "library": statistics.library_rates,
     }
     if folder.manifest.kind == "items" and not statistics.habits.has_words:
         words = {"words": [], "counts": [], "foreign": {}}  # they would be the list itself, and nothing needs them

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count, zip_longest
 
 import numpy as np
@@ -45,6 +45,8 @@ class CorpusStatistics:
     phrases: Phrases
     habits: StyleStatistics
     foreign_words: dict[str, list[str]]  # by voice: words that it all but never uses, though another voice does
+    # Uses in a million words, of the common words of the library that the members read before this corpus.
+    library_rates: dict[str, int] = field(default_factory=dict)
 
     @property
     def is_english(self) -> bool:

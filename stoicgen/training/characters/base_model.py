@@ -1,6 +1,5 @@
 """Starting from a base model rather than from scratch. `default_base` is the policy, and sizing.py has its settings."""
 
-import json
 import math
 from collections import Counter
 from dataclasses import replace
@@ -8,7 +7,6 @@ from os import PathLike
 
 import numpy as np
 
-from stoicgen import bundled
 from stoicgen.errors import GridError, ModelsError
 from stoicgen.store.folder import Arrays, Folder
 from stoicgen.store.manifest import CharacterManifest, MemberRecord
@@ -22,7 +20,7 @@ from stoicgen.text.lexicon import Lexicon
 from stoicgen.text.phrases import Phrases
 from stoicgen.training.grid import Grid, GridMember
 
-SMALL_CORPUS = 300_000  # characters
+LARGEST_TUNED = 5_000_000  # characters. The largest size at which fine-tuning has been measured against scratch
 FEW_WORDS = 10_000  # a shorter text is joined by the common words of so many words of English
 OWN_WORD = 2  # uses that are added to each of its own words, so that none counts as rare
 NEW_SYMBOL_BIAS = -4  # a new character starts as unlikely, but within reach
@@ -30,7 +28,8 @@ NEW_SYMBOL_BIAS = -4  # a new character starts as unlikely, but within reach
 
 def default_base(corpus: Corpus, statistics: CorpusStatistics, grid: Grid) -> Folder[CharacterManifest] | None:
     """What a new run starts from when the user doesn't say."""
-    if corpus.characters > SMALL_CORPUS or corpus.kind == "items" or not statistics.is_english or not _is_default(grid):
+    is_suited = corpus.characters <= LARGEST_TUNED and corpus.kind != "items" and statistics.is_english
+    if not is_suited or not _is_default(grid):
         return None
     base = open_models(BUNDLED)
     # Text that it has already read would make the validation figures meaningless.
@@ -41,12 +40,12 @@ def with_base(statistics: CorpusStatistics, base: Folder[CharacterManifest]) -> 
     """A fine-tuned member could recite either corpus, and can write more words than a short English text has."""
     inherited, lexicon = read_statistics(base), statistics.lexicon
     runs = sorted_set(np.concatenate([statistics.phrases.runs, inherited.phrases.runs]))
-    if lexicon.total < FEW_WORDS and statistics.is_english and inherited.lexicon.total > 10 * FEW_WORDS:
-        common = json.loads(bundled.COMMON_WORDS.read_bytes())
-        counts = Counter({word: math.ceil(rate * FEW_WORDS / 1e6) for word, rate in common.items()})
+    rates = inherited.library_rates if statistics.is_english else {}
+    if rates and lexicon.total < FEW_WORDS:
+        counts = Counter({word: math.ceil(rate * FEW_WORDS / 1e6) for word, rate in rates.items()})
         counts.update({word: count + OWN_WORD for word, count in zip(lexicon.words, lexicon.counts, strict=True)})
         lexicon = Lexicon(sorted(counts), [counts[word] for word in sorted(counts)])
-    return replace(statistics, lexicon=lexicon, phrases=Phrases(statistics.phrases.pairs, runs))
+    return replace(statistics, lexicon=lexicon, phrases=Phrases(statistics.phrases.pairs, runs), library_rates=rates)
 
 
 def open_base(path: str | PathLike[str]) -> Folder[CharacterManifest]:

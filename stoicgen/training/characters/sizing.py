@@ -10,9 +10,9 @@ from stoicgen.training.characters.dataset import Dataset
 from stoicgen.training.sizing import fast_width, filled, seconds_per_symbol, within
 
 LEARNING_RATES = {"muon": 0.025, "adam": 0.004, "sgd": 0.5}
-TUNING_RATE = 0.12  # of the above
+TUNING_RATE = 0.06  # of the above
 GRU_RATE = 0.6  # likewise, with Muon, but for a short run from scratch
-MOST_EPOCHS = {"scratch": 14, "items": 24, "tuning": 3.5}
+MOST_EPOCHS = {"scratch": 14, "items": 24, "tuning": 2.5}
 WIDTHS = {"lstm": 1, "gru": 1.12, "rnn": 1.9}  # that give each cell about as many weights
 LONG_RUN = 2_000_000  # characters to learn from, which give enough steps with a longer window too
 BFLOAT16_SPEED = 3.3  # of a processor that has it, over the one that sizes are fitted to
@@ -54,8 +54,8 @@ def fit_spec(
         settings,
         batch=int(within(trained / (TUNING_STEPS if tuning else STEPS) / spec.window, 8 if tuning else 16, 128)),
         momentum=0.75 if spec.optimiser == "muon" and repeats < 1 and not tuning else 0.9,
-        dropout=round(0.25 if tuning else min(0.3, 0.1 * repeats), 2),
-        context_dropout=round(0.3 if tuning else min(0.4, 0.05 + 0.08 * repeats), 2),
+        dropout=round(min(0.3, 0.1 * repeats), 2),
+        context_dropout=round(0.2 if tuning else min(0.4, 0.05 + 0.08 * repeats), 2),
     )
     # Weights are forgotten over an epoch or two.
     decay = 0.7 * spec.batch * spec.window / characters / spec.learning_rate

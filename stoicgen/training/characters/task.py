@@ -63,7 +63,7 @@ class CharacterTask(Task[CharacterSpec, Ensemble]):
             alphabet = Alphabet(base.manifest.alphabet) if base else Alphabet()
             alphabet = alphabet.extended(work.text for work in corpus.works)
             if base:
-                why = "" if start_from else ", as the text is small and English (--from scratch declines)"
+                why = "" if start_from else ", as the text is English (--from scratch declines)"
                 watcher.note(f"fine-tuning {start_from or 'the bundled ensemble'}{why}")
         self.manifest = CharacterManifest(
             token=secrets.token_hex(3),
