@@ -19,6 +19,7 @@ from stoicgen.inference.ensemble_network import State
 from stoicgen.scoring.inputs import Sentence
 from stoicgen.scoring.jury import GUIDE, TOPIC
 from stoicgen.text.alphabet import BOUNDARY
+from stoicgen.text.sentences import ends_sentence
 
 if TYPE_CHECKING:
     from stoicgen.generation.guide import GuideReading
@@ -102,11 +103,14 @@ def _propose(run: GenerationState, prompt: Prompt, guide: "GuideReading | None",
 
 def _fitness(run: GenerationState, prompt: Prompt) -> Callable[[Proposal], bool]:
     constraints, is_plain = run.constraints, run.settings.effort == "sample"
+    habits = run.context.corpus.habits
+    needs_stop = run.context.unit.ends_at_stop and habits.has_words and habits.capitalised
 
     def is_fit(proposal: Proposal) -> bool:
         text = prompt.opening + proposal.added
         return (
             bool(proposal.added.strip())
+            and (not needs_stop or ends_sentence(text, habits.abbreviations))  # a paragraph can end in a comma
             and constraints.allow(text)
             and (constraints.is_new(text) or (is_plain and run.context.unit.follows_on))
             and (is_plain or constraints.is_well_spelt(prompt.opening, proposal.added))
