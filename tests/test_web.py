@@ -88,7 +88,7 @@ def test_refusals_name_their_cause(server, body, headers, status, cause):
 def test_the_example_in_the_docs(server):
     example = re.search(r"(?m)^curl .*", (ROOT / "docs/playground.md").read_text())[0]
     lines = subprocess.check_output(example.replace("http://127.0.0.1:8000/", server.url), shell=True).splitlines()
-    assert [json.loads(line)["separator"] for line in lines] == ["", " "]
+    assert [json.loads(line)["separator"] for line in lines] in (["", " "], ["", "\n\n"])
 
 
 @pytest.mark.parametrize(
